@@ -1,0 +1,1 @@
+"""Judging a fit: what was found, and what is doubtful."""
