@@ -1,0 +1,3 @@
+from pcakit.app.cli import main
+
+main()

@@ -1,0 +1,97 @@
+"""Settings. One pydantic model gives an app its flags, YAML keys, schema and reference page."""
+
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from pcakit.errors import InputError
+
+
+class Stage(StrEnum):
+    """In a field's annotation, the first stage that reads it. Unmarked fields belong to `FIT`."""
+
+    PREPARE = "prepare"
+    FIT = "fit"
+    REPORT = "report"
+
+
+Source = Annotated[Path, AfterValidator(Path.expanduser)]
+"""A file or folder that is read. It is digested, watched for changes, and never written to."""
+
+
+class Options(BaseModel):
+    """What the settings of a run and those of ``apply`` have in common."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], place: Callable[[str], str]) -> Self:
+        """Validate a user's values. ``place`` spells a setting's name as the user would find it."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            reason = first["msg"].removeprefix("Value error, ")
+            if not first["loc"]:
+                raise InputError(reason) from None
+            name = str(first["loc"][0])
+            if name not in cls.model_fields:
+                hint = suggestion(name, cls.model_fields)
+                raise InputError(f"{place(name)} is not a setting. {hint}") from None
+            raise InputError(f"{place(name)} is {first['input']!r}. {reason}.") from None
+
+    @classmethod
+    def fields_of(cls, stage: Stage) -> dict[str, FieldInfo]:
+        return {name: field for name, field in cls.model_fields.items() if stage_of(field) is stage}
+
+    def own(self, stage: Stage) -> dict[str, Any]:
+        """The JSON values of the settings that belong to one stage."""
+        return self.model_dump(mode="json", include=set(self.fields_of(stage)))
+
+    def sources(self) -> dict[str, Path]:
+        """The files and folders that the settings name."""
+        return {name: value for name, value in self if isinstance(value, Path)}
+
+
+class Settings(Options):
+    """The settings of every app's run. An app adds its own."""
+
+    input: Annotated[Source | None, Stage.PREPARE] = None
+    """The data to analyse. Without it, the app's example is run."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    """Seeds every random choice, such as the held-out split."""
+    title: Annotated[str | None, Stage.REPORT] = None
+    """The report's heading."""
+
+
+class ApplySettings(Options):
+    """The settings of every app's ``apply``. An app adds its own."""
+
+    input: Source
+    """The new data."""
+
+
+def stage_of(field: FieldInfo) -> Stage:
+    return next((mark for mark in field.metadata if isinstance(mark, Stage)), Stage.FIT)
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest valid word, or all of them."""
+    valid = list(choices)
+    close = get_close_matches(word.lower(), valid, n=1)
+    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(valid)}."

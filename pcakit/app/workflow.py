@@ -1,0 +1,91 @@
+"""What the Snakemake rules ask of Python: the runs, their commands, and when they are stale."""
+
+import hashlib
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Any, Protocol
+
+import yaml
+
+from pcakit.app.config import parse_runs
+from pcakit.app.contract import installed_apps
+from pcakit.app.scaffold import HOME
+from pcakit.app.settings import Stage, flag
+from pcakit.errors import InputError
+from pcakit.io.files import change_stamp
+
+RULES = HOME / "workflows" / "rules"
+
+COMMAND = (sys.executable, "-P", "-m", "pcakit")
+"""The Python that runs Snakemake, on PATH or not. ``-P`` keeps the user's folder off sys.path."""
+
+
+class Wildcards(Protocol):
+    app: str
+    run: str
+
+
+class Plan:
+    """The runs of ``config_file``, in which each app that ``overrides`` names is replaced whole.
+
+    Snakemake's ``configfile:`` merges deeply, which would keep the example beside a user's runs.
+    """
+
+    def __init__(self, config_file: Path, overrides: Mapping[str, Any]) -> None:
+        self.apps = installed_apps()
+        try:
+            self.runs = parse_runs(self.apps, {**_read_config(config_file), **overrides})
+        except InputError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            sys.exit(2)
+
+    def reports(self, *apps: str) -> list[str]:
+        return [f"results/{app}/{run}/report.html" for app in apps for run in self.runs[app]]
+
+    def command(self, stage: str, wildcards: Wildcards) -> list[str]:
+        """One stage of a run, with only its own flags, so that no other setting reruns it."""
+        settings = self.runs[wildcards.app][wildcards.run]
+        fields = settings.fields_of(Stage(stage))
+        options = [
+            word
+            for name, value in settings.own(Stage(stage)).items()
+            if getattr(settings, name) != fields[name].default
+            for word in _words(name, value)
+        ]
+        out = f"--out=results/{wildcards.app}/{wildcards.run}"
+        return [*COMMAND, wildcards.app, stage, *options, out]
+
+    def stamp(self, stage: str, wildcards: Wildcards) -> str:
+        """Changes with the code, and with any file below the sources that the stage reads."""
+        settings = self.runs[wildcards.app][wildcards.run]
+        own = settings.fields_of(Stage(stage))
+        sources = [change_stamp(path) for name, path in settings.sources().items() if name in own]
+        code = [_code_digest(name) for name in ("pcakit", self.apps[wildcards.app].package)]
+        return hashlib.sha256(" ".join(sources + code).encode()).hexdigest()[:16]
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        config = yaml.safe_load(path.read_bytes()) if path.exists() else None
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML. Mend this place: {error}") from None
+    if not isinstance(config, dict | None):
+        raise InputError(f"{path} must name apps, each with its runs. See config/README.md.")
+    return config or {}
+
+
+def _words(name: str, value: object) -> Iterator[str]:
+    if isinstance(value, bool):
+        yield flag(name if value else f"no_{name}")
+    else:
+        yield from (f"{flag(name)}={x}" for x in (value if isinstance(value, list) else [value]))
+
+
+@cache
+def _code_digest(package: str) -> str:
+    files = sorted(Path(str(resources.files(package))).rglob("*"))
+    code = (path for path in files if path.suffix in (".py", ".html", ".css", ".js"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in code)).hexdigest()

@@ -1,0 +1,73 @@
+"""Listing and fingerprinting an input, which may be one file or a tree of folders."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pcakit.errors import InputError
+
+WORK = ".pcakit"
+"""The hidden folder in which a result folder keeps its working files."""
+
+_SYSTEM_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
+
+
+def list_files(source: Path) -> dict[str, Path]:
+    """The files of an input by relative name, in natural order (2 before 10).
+
+    Hidden files, the operating system's side files and pcakit's own result folders are not input.
+    """
+    if not source.exists():
+        raise InputError(f"{source} does not exist. Check the path.")
+    if not source.is_dir():
+        return {printable(source.name): source}
+    named = {printable(path.relative_to(source).as_posix()): path for path in _walk(source, set())}
+    return {name: named[name] for name in naturally(named)}
+
+
+def _walk(folder: Path, ancestors: set[Path]) -> Iterator[Path]:
+    if (place := folder.resolve()) in ancestors:  # a link back up the tree
+        return
+    for path in folder.iterdir():
+        if path.name.startswith(".") or path.name.lower() in _SYSTEM_LITTER:
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not (path / WORK).is_dir():
+            yield from _walk(path, ancestors | {place})
+
+
+def naturally(names: Iterable[str]) -> list[str]:
+    """Names sorted as people count: ``s2`` before ``s10``, whatever the letter case."""
+
+    def key(name: str) -> tuple[list[int | str], str]:
+        pieces = re.split(r"([0-9]+)", name.casefold())
+        return [int(piece) if i % 2 else piece for i, piece in enumerate(pieces)], name
+
+    return sorted(names, key=key)
+
+
+def printable(name: str) -> str:
+    """A file name as text, with any bytes that are not UTF-8 spelt out."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def content_digest(files: dict[str, Path]) -> str:
+    """SHA-256 over the names and bytes of files: the same wherever they are copied."""
+    digest = hashlib.sha256()
+    for name, path in files.items():
+        with path.open("rb") as file:
+            digest.update(name.encode() + b"\0" + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def change_stamp(source: Path) -> str:
+    """A digest of names, sizes and times, which shows an edit without reading any file."""
+    try:
+        states = [(name, path.stat()) for name, path in list_files(source).items()]
+    except (InputError, OSError):
+        return "unreadable"  # the stage that reads it says why
+    facts = [(name, state.st_size, state.st_mtime_ns) for name, state in states]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -1,0 +1,20 @@
+"""The report kit: apps describe sections with these values, and `page` turns them into HTML."""
+
+from pcakit.report.blocks import Block, Picture, Pictures, Section, Slider, Table
+from pcakit.report.charts import Axis, Bars, Chart, Line, Points, Rule, histogram
+
+__all__ = [
+    "Axis",
+    "Bars",
+    "Block",
+    "Chart",
+    "Line",
+    "Picture",
+    "Pictures",
+    "Points",
+    "Rule",
+    "Section",
+    "Slider",
+    "Table",
+    "histogram",
+]

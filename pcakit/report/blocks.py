@@ -1,0 +1,52 @@
+"""What a section can hold. Each figure has a title and a ``guide``: how to read it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pcakit.arrays import Array
+from pcakit.report.charts import Chart
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    guide: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Grey (height, width) or RGB pixels, as uint8 or from 0 to 1."""
+
+    pixels: Array
+    caption: str
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """Groups of pictures. A group stays side by side when the row wraps."""
+
+    title: str
+    guide: str
+    groups: Sequence[Sequence[Picture]]
+
+
+@dataclass(frozen=True)
+class Slider:
+    """Groups of pictures for each stop of a slider, by the stop's label."""
+
+    title: str
+    guide: str
+    stops: Mapping[str, Sequence[Sequence[Picture]]]
+    start: int = 0
+
+
+Block = str | Chart | Table | Pictures | Slider
+"""A plain string is a paragraph."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]

@@ -1,0 +1,190 @@
+"""Charts as plain values, and their translation to plotly.js. Only SVG traces are used."""
+
+import html
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pcakit.arrays import Array
+
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222", "#999933")
+"""Okabe and Ito's colour-blind-safe colours, with their pale yellow darkened."""
+GREY = "#7b8794"
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star")
+
+MAX_POINTS = 4000
+"""Points drawn of one cloud. SVG stays responsive up to a few times this."""
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    log: bool = False
+    percent: bool = False
+    limits: tuple[float, float] | None = None
+
+    def layout(self) -> Json:
+        layout: Json = {"title": {"text": plain(self.title), "standoff": 8}, "automargin": True}
+        layout |= {"gridcolor": "#e8ebef", "zerolinecolor": "#cbd2d9"}
+        if self.log:
+            layout |= {"type": "log", "minorloglabels": "complete"}
+        if self.percent:
+            layout |= {"tickformat": "~%", "hoverformat": ".1%"}
+        if self.limits:
+            layout["range"] = values(np.log10(self.limits) if self.log else self.limits)
+        return layout
+
+
+@dataclass(frozen=True)
+class Line:
+    """A curve. A ``muted`` one is a grey reference for the others."""
+
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+    muted: bool = False
+
+    def trace(self, turn: int) -> Json:
+        style = {"color": GREY, "dash": "dash"} if self.muted else {"color": colour(turn)}
+        return {
+            "mode": "lines+markers" if np.size(self.x) <= 20 and not self.muted else "lines",
+            "x": values(self.x),
+            "y": values(self.y),
+            "line": style | {"width": 2},
+            "marker": {"symbol": symbol(turn)},
+        }
+
+
+@dataclass(frozen=True)
+class Points:
+    """A cloud whose points show their ``labels`` on hover. A large one is thinned evenly."""
+
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+    labels: ArrayLike
+
+    def trace(self, turn: int) -> Json:
+        shown = slice(None, None, -(-np.size(self.x) // MAX_POINTS) or 1)
+        return {
+            "mode": "markers",
+            "x": values(np.asarray(self.x)[shown]),
+            "y": values(np.asarray(self.y)[shown]),
+            "text": values(np.asarray(self.labels, str)[shown]),
+            "marker": {"color": colour(turn), "symbol": symbol(turn), "size": 7, "opacity": 0.75},
+        }
+
+
+@dataclass(frozen=True)
+class Bars:
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+
+    def trace(self, turn: int) -> Json:
+        marker = {"color": colour(turn), "opacity": 0.75}
+        return {"type": "bar", "x": values(self.x), "y": values(self.y), "marker": marker}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A labelled line across the chart, at one ``x`` or one ``y``."""
+
+    label: str
+    x: float | None = None
+    y: float | None = None
+
+    def shape(self) -> Json:
+        along, across, at = ("y", "x", self.x) if self.y is None else ("x", "y", self.y)
+        label: Json = {"text": plain(self.label), "textposition": "end", "font": {"size": 11}}
+        if self.y is None:
+            label |= {"textangle": 0, "xanchor": "left", "yanchor": "top"}
+        return {
+            "type": "line",
+            "line": {"color": "#3e4c59", "width": 1.2, "dash": "dot"},
+            "label": label,
+            f"{along}ref": "paper",
+            f"{along}0": 0,
+            f"{along}1": 1,
+            f"{across}0": values([at])[0],
+            f"{across}1": values([at])[0],
+        }
+
+
+Series = Line | Points | Bars
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    guide: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    rules: Sequence[Rule] = ()
+
+    def figure(self) -> Json:
+        """The arguments of ``Plotly.newPlot``."""
+        traces: list[Json] = [
+            series.trace(turn) | {"name": plain(series.name)}
+            for turn, series in enumerate(self.series)
+        ]
+        return {
+            "data": traces,
+            "layout": {
+                "xaxis": self.x.layout() | _categories(trace["x"] for trace in traces),
+                "yaxis": self.y.layout() | _categories(trace["y"] for trace in traces),
+                "shapes": [rule.shape() for rule in self.rules],
+                "barmode": "overlay",
+                "bargap": 0.08,
+                "showlegend": len(traces) > 1,
+                "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02},
+                "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+                "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#1f2933"},
+                "hoverlabel": {"namelength": -1},
+            },
+        }
+
+
+def histogram(samples: Mapping[str, Array], bins: int = 40) -> list[Bars]:
+    """Counts of each named sample in shared bins, so the page does not grow with the data."""
+    edges = np.histogram_bin_edges(np.concatenate(list(samples.values())), bins)
+    middles = (edges[:-1] + edges[1:]) / 2
+    return [Bars(name, middles, np.histogram(sample, edges)[0]) for name, sample in samples.items()]
+
+
+def _categories(columns: Iterable[list[Any]]) -> Json:
+    """Left to guess, plotly would read the label ``007`` as a number and ``2020-01`` as a date."""
+    is_text = any(isinstance(column[0], str) for column in columns if column)
+    return {"type": "category"} if is_text else {}
+
+
+def colour(turn: int) -> str:
+    return PALETTE[turn % len(PALETTE)]
+
+
+def symbol(turn: int) -> str:
+    """Seven symbols against eight colours keep 56 series apart, on paper too."""
+    return SYMBOLS[turn % len(SYMBOLS)]
+
+
+def plain(text: str) -> str:
+    """Text that plotly, which accepts tags in labels, shows as it was typed."""
+    return html.escape(text, quote=False)
+
+
+def values(array: ArrayLike | Sequence[object]) -> list[Any]:
+    """JSON values: escaped text, or numbers to six digits with gaps as null."""
+    items = np.asarray(array)
+    if items.ndim > 1:
+        return [values(row) for row in items]
+    if items.dtype.kind in "OUT":
+        return [plain(str(item)) for item in items]
+    if items.dtype.kind in "iu":
+        return list(items.tolist())
+    return [float(f"{item:.6g}") if np.isfinite(item) else None for item in items.astype(float)]

@@ -1,0 +1,24 @@
+for (const chart of document.querySelectorAll(".chart")) {
+  const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
+  // The buttons are listed one by one, so that none which sends data elsewhere can appear.
+  const modeBarButtons = [["toImage", "zoom2d", "pan2d", "resetScale2d"]];
+  // On a touch screen a drag must scroll the page.
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+  Plotly.newPlot(chart, data, layout, { responsive: true, displaylogo: false, modeBarButtons });
+}
+
+for (const slider of document.querySelectorAll(".slider")) {
+  const input = slider.querySelector("input");
+  const stops = [...slider.querySelectorAll(".stop")];
+  const show = () => {
+    stops.forEach((stop, index) => (stop.hidden = index !== input.valueAsNumber));
+    slider.querySelector("output").textContent = stops[input.valueAsNumber].dataset.label;
+  };
+  input.addEventListener("input", show);
+  show();
+}
+
+// Paper has its own width, and printing sends no resize event.
+matchMedia("print").addEventListener("change", () => {
+  document.querySelectorAll(".chart").forEach((chart) => Plotly.relayout(chart, { autosize: true }));
+});
