@@ -1,0 +1,116 @@
+"""The Python interface: grey images (n, height, width) in, in whatever range they come."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from pcakit.arrays import Array
+from pcakit.io.images import full_scale
+from pcakit_faces.app import FALSE_ACCEPT
+from pcakit_faces.copies import copy_groups
+from pcakit_faces.eigenfaces import fit_face_space
+from pcakit_faces.frames import all_resized
+from pcakit_faces.recognition import Described, Matches, enrol
+
+
+class FaceRecognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Names faces, and picks its own features, ridge and threshold for strangers.
+
+    ``false_accept`` is the share of strangers to whom `identify` may give a name.
+    """
+
+    def __init__(self, false_accept: float = FALSE_ACCEPT, *, random_state: int = 0) -> None:
+        self.false_accept = false_accept
+        self.random_state = random_state
+
+    def fit(self, images: ArrayLike, people: ArrayLike) -> Self:
+        faces = _stack(images)
+        self.classes_, codes = np.unique(np.asarray(people), return_inverse=True)
+        if codes.shape != (len(faces),) or len(self.classes_) < 2:
+            raise ValueError("Give one person for each image, and at least two different people.")
+        # A copy would be tested against its original while the settings are chosen.
+        _, distinct = np.unique([copy_groups(faces), codes], axis=1, return_index=True)
+        distinct.sort()
+        rng = np.random.default_rng(self.random_state)
+        self.shape_ = faces.shape[1:]
+        described = Described.of(faces[distinct] / full_scale(faces), codes[distinct])
+        self.recogniser_ = enrol(described, self.false_accept, rng)
+        return self
+
+    def predict(self, images: ArrayLike) -> Array:
+        """The nearest enrolled person, however far away."""
+        people = self._match(images).people
+        return np.asarray(self.classes_[people])
+
+    def identify(self, images: ArrayLike) -> tuple[Array, Array]:
+        """The nearest person, or None for a stranger, and the score of each match."""
+        matches = self._match(images)
+        known = matches.scores > self.recogniser_.threshold
+        people = self.classes_[matches.people].astype(object)
+        people[~known] = None
+        return people, matches.scores
+
+    def _match(self, images: ArrayLike) -> Matches:
+        check_is_fitted(self)
+        faces = _stack(images)
+        return self.recogniser_.match(all_resized(faces, self.shape_) / full_scale(faces))
+
+
+class Eigenfaces(BaseEstimator):  # type: ignore[misc]
+    """Rebuilds and restores faces. By default it keeps 95% of the variance.
+
+    New images must have the shape and the range of the fitted ones, and answers have them too.
+    """
+
+    def __init__(self, n_components: int | None = None, *, random_state: int = 0) -> None:
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def fit(self, images: ArrayLike, y: object = None) -> Self:
+        faces = _stack(images)
+        self.white_ = full_scale(faces)
+        rng = np.random.default_rng(self.random_state)
+        self.space_ = fit_face_space(faces / np.float32(self.white_), self.n_components, rng)
+        self.mean_face_ = self.space_.basis.mean.reshape(faces.shape[1:]) * self.white_
+        self.eigenfaces_ = self.space_.basis.axes.reshape(-1, *faces.shape[1:])
+        return self
+
+    def reconstruct(self, images: ArrayLike, n_components: int | None = None) -> Array:
+        """The faces as the first ``n_components`` eigenfaces render them."""
+        faces = self._like_fitted(_stack(images))
+        if n_components is not None and not 0 <= n_components <= len(self.eigenfaces_):
+            raise ValueError(f"The model keeps {len(self.eigenfaces_)} eigenfaces.")
+        return self.space_.rebuild(faces / self.white_, n_components) * self.white_
+
+    def restore(self, images: ArrayLike, hidden_mask: ArrayLike) -> Array:
+        """Infer the pixels where the mask is true: one mask for all images, or one for each."""
+        hidden = np.asarray(hidden_mask, bool)
+        faces = self._like_fitted(_stack(np.where(hidden, 0, images)))
+        masks = np.broadcast_to(hidden, faces.shape)
+        keys = np.array([np.packbits(mask).tobytes().hex() for mask in masks])
+        restored = faces.astype(np.float64)
+        for key in np.unique(keys):
+            alike = keys == key
+            filled = self.space_.restore(faces[alike] / self.white_, masks[alike.argmax()])
+            restored[alike] = np.where(masks[alike], filled * self.white_, faces[alike])
+        return restored
+
+    def _like_fitted(self, faces: Array) -> Array:
+        check_is_fitted(self)
+        if faces.shape[1:] != self.space_.shape:
+            raise ValueError(
+                f"Images are {faces.shape[1:]}, and the model's are {self.space_.shape}."
+            )
+        return faces
+
+
+def _stack(images: ArrayLike) -> Array:
+    faces = np.asarray(images)
+    if faces.ndim != 3 or faces.size == 0:
+        raise ValueError(f"Give grey images as (n, height, width), not {faces.shape}.")
+    if not np.isfinite(faces).all() or faces.min() < -0.5 * full_scale(faces):
+        raise ValueError("Pixels must be finite grey levels, with black at 0.")
+    return faces

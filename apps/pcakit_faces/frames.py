@@ -1,0 +1,44 @@
+"""The sizes at which faces are handled, and the copies that enlarge a small set."""
+
+import numpy as np
+
+from pcakit.arrays import Array
+from pcakit.io.images import resized
+
+Shape = tuple[int, int]
+
+FRAME_PIXELS = 12_000
+"""Faces are kept at this size or less. Eigenfaces of larger images add noise, not likeness."""
+
+
+def shape_with(shape: Shape, pixels: int, *, enlarge: bool = False) -> Shape:
+    """The shape of the same proportions that has about ``pixels`` pixels."""
+    factor = (pixels / (shape[0] * shape[1])) ** 0.5
+    if factor >= 1 and not enlarge:
+        return shape
+    return max(round(shape[0] * factor), 1), max(round(shape[1] * factor), 1)
+
+
+def all_resized(images: Array, shape: Shape) -> Array:
+    return np.stack([resized(image, shape) for image in images])
+
+
+def mirrored(images: Array) -> Array:
+    return images[..., ::-1]
+
+
+def shifted(images: Array, down: int, right: int) -> Array:
+    """Images moved by whole pixels, with their edge repeated into the gap."""
+    height, width = images.shape[1:]
+    rows = np.clip(np.arange(height) - down, 0, height - 1)
+    columns = np.clip(np.arange(width) - right, 0, width - 1)
+    return images[:, rows][:, :, columns]
+
+
+def flat(images: Array) -> Array:
+    return images.reshape(len(images), -1)
+
+
+def unit_rows(rows: Array) -> Array:
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.asarray(rows / np.where(lengths > 0, lengths, 1))

@@ -1,0 +1,116 @@
+"""Who is in each image, going by its path."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
+from pcakit.errors import InputError
+from pcakit.io.images import SUFFIXES
+
+NOBODY = ""
+
+_CONVENTIONS = (
+    re.compile(r"(.+?)[-_ ]+\(?\d+\)?"),  # ann_03, Mary Ann (2)
+    re.compile(r"([^.]{2,})\.[^.]+"),  # subject01.happy
+    re.compile(r"(\D+)\d+"),  # ann3
+)
+_CAMERA_NAME = re.compile(
+    r"_?(img|dsc[nf]?|pxl|pic|image|photo|frame|scan|screenshot|face)(?![a-z])|\d{8}|\d{4}-\d\d-",
+    re.IGNORECASE,
+)
+
+
+def people_of(
+    paths: Sequence[str], labels: str, pattern: str | None
+) -> tuple[list[str], list[Finding]]:
+    """The person of each relative path, or `NOBODY`, and findings on how that was read."""
+    if labels == "none":
+        return [NOBODY] * len(paths), []
+    parts = _below_common_folder(paths)
+    findings = []
+    if pattern:
+        people, source = _by_pattern(paths, pattern), "the pattern"
+    elif labels == "folders" or (labels == "auto" and _mostly_in_folders(parts)):
+        people, source = [part[0] if len(part) > 1 else NOBODY for part in parts], "folder names"
+        if nested := [path for path, part in zip(paths, parts, strict=True) if len(part) > 2]:
+            findings.append(_nested(nested))
+    else:
+        people, source = _by_file_name([part[-1] for part in parts]), "file names"
+    return people, findings + _describe(paths, people, source)
+
+
+def _below_common_folder(paths: Sequence[str]) -> list[tuple[str, ...]]:
+    """An archive often unpacks into one wrapping folder, which is nobody's name."""
+    parts = [PurePosixPath(path).parts for path in paths]
+    while all(len(part) > 1 and part[0] == parts[0][0] for part in parts):
+        parts = [part[1:] for part in parts]
+    return parts
+
+
+def _mostly_in_folders(parts: Sequence[tuple[str, ...]]) -> bool:
+    return 2 * sum(len(part) > 1 for part in parts) >= len(parts)
+
+
+def _by_pattern(paths: Sequence[str], pattern: str) -> list[str]:
+    matches = [re.search(pattern, path) for path in paths]
+    if not any(matches):
+        raise InputError(f"The pattern '{pattern}' matches no image, such as {paths[0]}. Mend it.")
+    return [match[1] or NOBODY if match else NOBODY for match in matches]
+
+
+def _by_file_name(names: Sequence[str]) -> list[str]:
+    """Use the first convention that fits most names and gives someone a second image."""
+    stems = [_stem(name) for name in names]
+    for convention in _CONVENTIONS:
+        matches = [convention.fullmatch(stem) for stem in stems]
+        people = _one_spelling([m[1] if m else s for m, s in zip(matches, stems, strict=True)])
+        repeats = max(Counter(filter(None, people)).values(), default=0)
+        if repeats > 1 and 2 * sum(map(bool, matches)) >= sum(map(bool, stems)):
+            return people
+    numbered = _CONVENTIONS[0]
+    bare = [match[1] if (match := numbered.fullmatch(stem)) else stem for stem in stems]
+    return [NOBODY] * len(names) if re.search(r"\d", "".join(bare)) else _one_spelling(bare)
+
+
+def _stem(name: str) -> str:
+    path = PurePosixPath(name)
+    if _CAMERA_NAME.match(name):
+        return NOBODY
+    return path.stem if path.suffix.lower() in SUFFIXES else name
+
+
+def _one_spelling(people: Sequence[str]) -> list[str]:
+    """``Ann`` and ``ann`` are one person, spelt as they were first."""
+    spellings: dict[str, str] = {}
+    return [spellings.setdefault(person.casefold(), person) for person in people]
+
+
+def _nested(paths: Sequence[str]) -> Finding:
+    return warning(
+        "nested-folders",
+        f"The top folder was taken as the person for {counted(len(paths), 'image')} in deeper "
+        f"folders, such as {paths[0]}. If the innermost folder names the person, give "
+        "--pattern '([^/]+)/[^/]+$'.",
+    )
+
+
+def _describe(paths: Sequence[str], people: Sequence[str], source: str) -> list[Finding]:
+    named = {path: person for path, person in zip(paths, people, strict=True) if person}
+    if not named:
+        return []
+    path, person = next(iter(named.items()))
+    count = counted(len(set(named.values())), "person", "people")
+    message = (
+        f"Read {count} from {source}: {path} is taken to show '{person}'. "
+        "If that is wrong, give --pattern or --labels."
+    )
+    findings = [info("labels", message)]
+    if unnamed := [path for path in paths if path not in named]:
+        message = (
+            f"No person could be read for {counted(len(unnamed), 'image')}: {listed(unnamed)}. "
+            "They shape the eigenfaces but are not enrolled. To enrol them, name them as the rest."
+        )
+        findings.append(warning("unlabelled-images", message))
+    return findings
