@@ -1,0 +1,5 @@
+# yaml-language-server: $schema=../workflows/schemas/config.schema.json
+# Each app has any number of named runs. See README.md beside this file.
+faces:
+  example: {}
+  # staff: {input: photos/staff, components: 50}

@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+from playwright.sync_api import sync_playwright
+
+settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("quick")
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture
+def browse():
+    """Opens a file in headless Chromium. The test fails on any console error or request."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("needs Chromium on PATH")
+    problems = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+        def open_page(path, width=1200):
+            page = browser.new_page(viewport={"width": width, "height": 900})
+            own = (path.as_uri(), "data:", "blob:")
+            page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+            page.on("pageerror", lambda error: problems.append(str(error)))
+            page.on("dialog", lambda dialog: (problems.append("a script ran"), dialog.dismiss()))
+            page.on(
+                "request", lambda asked: asked.url.startswith(own) or problems.append(asked.url)
+            )
+            page.goto(path.as_uri())
+            return page
+
+        yield open_page
+        browser.close()
+    assert problems == []

@@ -1,0 +1,32 @@
+import pytest
+
+from pcakit_faces.naming import people_of
+
+
+@pytest.mark.parametrize(
+    ("paths", "people"),
+    [
+        ("ann/1.jpg|ann/2.jpg|bob/1.jpg|loose.jpg", "ann|ann|bob|"),
+        ("all/s1/1.pgm|all/s2/1.pgm", "s1|s2"),
+        ("subject01.happy|subject01.sad|subject02.happy.gif", "subject01|subject01|subject02"),
+        ("ann_03.jpg|Ann_04.JPG|mary_ann_01.jpg", "ann|ann|mary_ann"),
+        ("J. Doe (1).png|J. Doe (2).png|bob.png", "J. Doe|J. Doe|bob"),
+        ("ann1.png|ann2.png|bob1.png", "ann|ann|bob"),
+        ("007_1.png|007_2.png|7_1.png", "007|007|7"),
+        ("ann.png|bob.png", "ann|bob"),
+        ("ann_01.png|bob_01.png", "ann|bob"),
+        ("1.png|2.png|3.png", "||"),
+        ("IMG_0001.jpg|IMG_0002.jpg|DSC_0001.jpg|20240101_120000.jpg", "|||"),
+    ],
+)
+def test_people_are_read_from_paths(paths, people):
+    assert people_of(paths.split("|"), "auto", None)[0] == people.split("|")
+
+
+def test_a_pattern_overrides_the_conventions():
+    assert people_of(["x/1-ann.png", "y/2-bob.png"], "auto", r"-(\w+)\.")[0] == ["ann", "bob"]
+
+
+def test_deeper_folders_are_pointed_out():
+    _, findings = people_of(["train/ann/1.png", "test/ann/1.png"], "auto", None)
+    assert "nested-folders" in {finding.code for finding in findings}

@@ -1,0 +1,105 @@
+"""What every app keeps to. An app joins these tests by registering its entry point."""
+
+import json
+import re
+import sys
+
+import numpy as np
+import pytest
+from sandbox import BIN, ROOT, refusal, shell, succeed
+
+from pcakit.app.contract import installed_apps
+from pcakit.app.runner import load_model
+from pcakit.app.settings import Stage
+
+APPS = [
+    pytest.param(app, id=name, marks=pytest.mark.xdist_group(name))
+    for name, app in installed_apps().items()
+]
+
+
+@pytest.fixture(scope="module", params=APPS)
+def app(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def example(app, tmp_path_factory):
+    return succeed(app.name, "run", out=tmp_path_factory.mktemp(app.name) / "另一个 folder")
+
+
+def test_a_run_leaves_a_report_a_summary_a_model_and_tables(example):
+    names = {path.name for path in example.folder.iterdir()}
+    assert names >= {"report.html", "summary.json", "model.npz"}
+    assert any(name.endswith(".csv") for name in names)
+    assert (example.folder / "report.html").stat().st_size < 10_000_000
+
+
+def test_the_summary_has_a_headline_findings_and_provenance(example):
+    summary = example.summary
+    assert all(summary[key] for key in ("verdict", "headline", "credit", "versions"))
+    assert summary["settings"]["seed"] == 0
+    for finding in summary["findings"]:
+        assert finding.keys() == {"code", "severity", "message"}
+        assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", finding["code"])
+
+
+def test_three_stages_give_the_bytes_of_one_run(app, example, tmp_path):
+    for stage in Stage:
+        succeed(app.name, stage, out=tmp_path)
+    for name in ("summary.json", "report.html"):
+        content = (tmp_path / name).read_bytes()
+        assert content == (example.folder / name).read_bytes()
+        assert not any(str(path).encode() in content for path in (tmp_path, ROOT, sys.prefix))
+
+
+def test_the_model_is_arrays_and_a_json_header(app, example):
+    with np.load(example.folder / "model.npz", allow_pickle=False) as stored:
+        header = json.loads(str(stored["header"]))
+        assert not any(stored[key].dtype.hasobject for key in stored)
+    assert (header["format"], header["app"]) == (1, app.name)
+    assert isinstance(load_model(app, example.folder), app.stages().model)
+
+
+@pytest.mark.parametrize("width", [1200, 380])
+def test_the_report_draws_and_fits_the_screen(example, browse, width):
+    page = browse(example.folder / "report.html", width)
+    assert page.locator("figure").count() > 0
+    for chart in page.locator(".chart").all():
+        assert chart.locator(".trace, .hm").count() > 0
+        assert chart.locator(".xtitle, .ytitle, .polar").count() in (1, 2)
+    for slider in page.locator(".slider").all():
+        looks = set()
+        for key in ("Home", "End"):
+            slider.locator("input").press(key)
+            looks.add(slider.evaluate("slider => slider.outerHTML"))
+        assert len(looks) == 2
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_an_empty_input_is_refused_by_name(app, example, tmp_path):
+    (tmp_path / "zq7").mkdir()
+    assert "zq7" in refusal(app.name, "run", tmp_path / "zq7", out=tmp_path / "out")
+    assert "zq7" in refusal(
+        app.name, "apply", example.folder, tmp_path / "zq7", out=tmp_path / "out"
+    )
+    assert not (tmp_path / "out" / "summary.json").exists()
+
+
+def test_a_truncated_model_is_refused(app, example, tmp_path):
+    whole = (example.folder / "model.npz").read_bytes()
+    (tmp_path / "model.npz").write_bytes(whole[: len(whole) // 2])
+    assert "damaged" in refusal(app.name, "apply", tmp_path, tmp_path, out=tmp_path / "out")
+
+
+def test_help_imports_nothing_heavy(app):
+    done = shell("python", "-X", "importtime", BIN / f"pcakit-{app.name}", "run", "--help")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "--out" in done.stdout
+    assert "pydantic" in imported
+    assert not imported & {"numpy", "pandas", "scipy", "sklearn", "numba"}
+
+
+def test_every_setting_is_described(app):
+    for model in (app.settings, app.apply_settings):
+        assert [name for name, field in model.model_fields.items() if not field.description] == []
