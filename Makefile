@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 APPS := $(patsubst apps/pcakit_%,%,$(wildcard apps/pcakit_*))
 
-.PHONY: all $(APPS) setup lint test docs constraints
+.PHONY: all $(APPS) setup lint test bench docs constraints
 
 all $(APPS): setup
 	$(BIN)/snakemake $@
@@ -26,6 +26,10 @@ lint: setup
 # One thread a test process: the processes already fill the cores.
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup
+
+# `make bench DATA=folder` adds the tables that need public data. See docs/benchmarks.md.
+bench: setup
+	for name in core $(APPS); do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
 
 # Regenerates the config schema and the settings reference.
 docs: setup

@@ -2,6 +2,6 @@
 
 from pcakit.linalg.basis import Basis
 from pcakit.linalg.moments import Moments
-from pcakit.linalg.solve import Decomposition, decompose
+from pcakit.linalg.solve import Decomposition, decompose, decompose_moments
 
-__all__ = ["Basis", "Decomposition", "Moments", "decompose"]
+__all__ = ["Basis", "Decomposition", "Moments", "decompose", "decompose_moments"]

@@ -36,6 +36,15 @@ class Basis:
         return self.variances / (self.total_variance or 1)
 
     @property
+    def singular_values(self) -> Array:
+        return np.asarray(np.sqrt(self.variances * max(self.rows - 1, 1)))
+
+    @property
+    def whitening(self) -> Array:
+        """Factors (k,) that give scores unit variance, and zero where there is none to scale."""
+        return np.asarray(np.where(self.variances > 0, self.variances, np.inf) ** -0.5)
+
+    @property
     def noise_variance(self) -> float:
         """The mean variance of the directions left out, of those that the rows could span."""
         left_out = min(self.rows, len(self.mean)) - len(self.axes)
@@ -65,6 +74,21 @@ class Basis:
                 refuse_non_finite(np.ravel(x.sum(axis=0, dtype=np.float64)))
         return scores
 
+    def squared_residuals(self, x: Matrix) -> Array:
+        """Each row's squared distance (n,) from the span of the axes: its SPE."""
+        rows = sp.csr_array(x) if sp.issparse(x) else x
+        squares = np.empty(x.shape[0])
+
+        def fill(span: slice) -> None:
+            block = rows[span].toarray() if sp.issparse(x) else rows[span]
+            block = np.subtract(block, self.mean, dtype=np.float64) / self.scale
+            refuse_non_finite(block.sum(axis=0))
+            block -= block @ self.axes.T @ self.axes
+            squares[span] = np.einsum("ij,ij->i", block, block)
+
+        each(fill, spans(x.shape[0], x.shape[1], least=16))
+        return squares
+
     def rebuild(self, scores: Array) -> Array:
         """Rows (n, d) from their first few scores (n, j)."""
         rows: Array = scores @ self.axes[: scores.shape[1]].astype(precision_of(scores), copy=False)
@@ -73,8 +97,11 @@ class Basis:
         return rows
 
 
-def oriented(axes: Array) -> Array:
-    """The sign rule: each axis's largest loading is positive, and the first such one in a tie."""
-    sizes = np.abs(axes)
-    largest = np.argmax(sizes >= (1 - SIGN_TIE) * sizes.max(axis=1, keepdims=True), axis=1)
-    return np.asarray(axes * np.sign(axes[np.arange(len(axes)), largest])[:, None])
+def orient(axes: Array) -> None:
+    """Apply the sign rule in place: each axis's largest loading is positive, the first in a tie."""
+    highest, lowest = axes.max(axis=1), -axes.min(axis=1)
+    signs = np.where(highest >= lowest, 1.0, -1.0)
+    bar = (1 - SIGN_TIE) * np.maximum(highest, lowest)
+    for tied in np.flatnonzero(np.minimum(highest, lowest) >= bar):
+        signs[tied] = np.sign(axes[tied, np.argmax(np.abs(axes[tied]) >= bar[tied])])
+    axes *= signs[:, None]

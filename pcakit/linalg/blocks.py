@@ -5,9 +5,12 @@ own share of the blocks, with BLAS held to one thread meanwhile.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache, reduce
+from itertools import pairwise
 from operator import iadd
 from typing import TypeVar
 
@@ -23,13 +26,52 @@ BLOCK_ELEMENTS = 2**17
 MAX_THREADS = 8
 """Each thread keeps its own partial result, and beyond this memory is the bottleneck."""
 
+SHARES_EACH = 2
+"""Shares of the work for each thread, so that one that is held up does fewer of them."""
+
 _blas_limit = threading.Lock()  # the limit is process-wide, so one caller at a time may set it
+_team: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("team", default=None)
+
+
+@contextmanager
+def own_threads() -> Iterator[None]:
+    """Keep the cores for `fold` throughout a block.
+
+    After each threaded call, idle BLAS threads spin for a tenth of a second. A loop that mixed
+    such calls with `fold` would run at little over half speed.
+    """
+    if not _blas_limit.acquire(blocking=False):
+        yield
+        return
+    try:
+        count = threads()
+        with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
+            token = _team.set((pool, count))
+            try:
+                yield
+            finally:
+                _team.reset(token)
+    finally:
+        _blas_limit.release()
+
+
+def threads() -> int:
+    if team := _team.get():
+        return team[1]
+    return min([MAX_THREADS, *(pool["num_threads"] for pool in _blas().info())])
 
 
 def spans(length: int, width: int, least: int = 1) -> list[slice]:
-    """Slices of a long axis, for blocks ``width`` across and at least ``least`` long."""
-    step = max(BLOCK_ELEMENTS // max(width, 1), least, 1)
-    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+    """Equal slices of a long axis, for blocks ``width`` across and about ``least`` long or more."""
+    count = -(-length // max(BLOCK_ELEMENTS // max(width, 1), least, 1))
+    if count > 1:
+        count += -count % threads()
+    return evenly(length, count)
+
+
+def evenly(length: int, count: int) -> list[slice]:
+    edges = sorted({length * i // max(count, 1) for i in range(count + 1)})
+    return [slice(*pair) for pair in pairwise(edges)]
 
 
 def fold(
@@ -37,36 +79,22 @@ def fold(
 ) -> T:
     """Combine ``work`` of every item, by default into a sum. The order is fixed."""
 
-    def share(part: Sequence[Item]) -> T:
+    def share(results: Iterable[T]) -> T:
         with np.errstate(over="ignore", invalid="ignore"):  # callers check their results
-            return reduce(combine, map(work, part))
+            return reduce(combine, results)
 
-    if len(items) < 2 or not _blas_limit.acquire(blocking=False):
-        return share(items)
-    try:
-        parts = list(_shares(items, threads()))
-        with _blas().limit(limits=1), ThreadPoolExecutor(len(parts)) as pool:
-            others = [pool.submit(share, part) for part in parts[1:]]
-            results = [share(parts[0]), *(future.result() for future in others)]
-    finally:
-        _blas_limit.release()
-    with np.errstate(over="ignore", invalid="ignore"):
-        return reduce(combine, results)
+    with own_threads() if len(items) > 1 else nullcontext():
+        if not (team := _team.get()):
+            return share(map(work, items))
+        pool, count = team
+        shares = [map(work, items[part]) for part in evenly(len(items), SHARES_EACH * count)]
+        return share(pool.map(share, shares) if len(shares) > 1 else shares[0])
 
 
 def each(work: Callable[[Item], None], items: Sequence[Item]) -> None:
     """Do ``work`` for every item, for its effect."""
     if items:
         fold(work, items, lambda *_: None)
-
-
-def threads() -> int:
-    return min([MAX_THREADS, *(pool["num_threads"] for pool in _blas().info())])
-
-
-def _shares(items: Sequence[Item], most: int) -> Iterator[Sequence[Item]]:
-    size = -(-len(items) // most)
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 @cache

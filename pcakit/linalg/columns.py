@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
 from pcakit.linalg.blocks import fold, spans
-from pcakit.linalg.shift import precision_of, shift_sparse, typical_row
+from pcakit.linalg.shift import Precision, needed_shift, precision_of, shift_sparse
 
 
 class NonFiniteError(ValueError):
@@ -53,11 +53,12 @@ class Columns:
                     for weights in (entries, entries**2)
                 )
         else:
-            shift = typical_row(x)
+            shift = needed_shift(x)
+            as_it_is = not shift.any() and x.dtype == np.float64
 
             def powers(span: slice) -> Array:
-                block = np.subtract(x[span], shift, dtype=np.float64)
-                return np.stack([np.ones(len(block)) @ block, np.einsum("ij,ij->j", block, block)])
+                block = x[span] if as_it_is else np.subtract(x[span], shift, dtype=np.float64)
+                return np.array([np.ones(len(block)) @ block, np.einsum("ij,ij->j", block, block)])
 
             sums, squares = fold(powers, spans(rows, width, least=16))
         refuse_non_finite(squares)
@@ -94,6 +95,10 @@ class Standard:
     energy: Array
     grain: Array
     centred: bool
+
+    def fits(self, precision: Precision) -> bool:
+        """Whether products in ``precision`` can neither overflow nor underflow."""
+        return precision == np.float64 or 1e-20 < self.energy.sum() < 1e30
 
     @property
     def max_rank(self) -> int:

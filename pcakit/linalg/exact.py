@@ -1,11 +1,14 @@
 """The two direct solvers: eigenvectors of the Gram matrix, and the SVD."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pcakit.arrays import Array
 from pcakit.linalg.blocks import fold, spans
+from pcakit.linalg.columns import Standard
 from pcakit.linalg.spectrum import EPS, Spectrum, Wanted
-from pcakit.linalg.standardised import Standardised
+from pcakit.linalg.standardised import MIN_PRODUCT_BLOCK, Standardised
 
 LAPACK_ROUNDING = 8 * EPS
 """LAPACK's error in an eigenvalue or a singular value, as a share of the largest one."""
@@ -45,3 +48,42 @@ def svd_spectrum(factor: Array, wanted: Wanted, length: int) -> Spectrum:
     noise = LAPACK_ROUNDING * singular[0]
     singular = np.where(singular > noise * np.sqrt(length), singular, 0)[:count]
     return Spectrum(singular**2, vectors[:count].T, 2 * noise * singular)
+
+
+def graded_spectrum(gram: Array, wanted: Wanted, rounding: Array) -> Spectrum:
+    """Decompose a Gram matrix whose columns differ hugely in size, without losing the small ones.
+
+    Scaled to a unit diagonal it is well conditioned, so its square root is accurate, and the SVD
+    of that root squares nothing (Demmel and Veselic, 1992).
+    """
+    sizes = np.sqrt(np.maximum(gram.diagonal(), 0))
+    divisors = np.where(sizes > 0, sizes, 1)
+    values, vectors = np.linalg.eigh(gram / np.outer(divisors, divisors))
+    root = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T * sizes
+    found = svd_spectrum(root, wanted, len(gram))
+    noise = (rounding + LAPACK_ROUNDING * values[-1] * sizes**2) @ found.vectors**2
+    return replace(found, errors=found.errors + noise * (found.values > 0))
+
+
+def if_low_rank(
+    a: Standardised, spectrum: Spectrum, standard: Standard, tolerance: float
+) -> Spectrum | None:
+    """The resolved part of a spectrum, if what it leaves of the matrix is mere rounding.
+
+    A Gram matrix cannot tell a zero eigenvalue from a tiny one. One pass over the data can, for
+    far less than the SVD would cost.
+    """
+    rank = int(np.argmin([*(spectrum.errors <= tolerance * spectrum.values), False]))
+    if rank == 0 or (spectrum.values[rank:] > 1e-12 * spectrum.values[0]).any():
+        return None
+    vectors, wide = spectrum.vectors[:, :rank], a.shape[1] != len(standard.energy)
+
+    def left_over(span: slice) -> Array:
+        block, by_column = a.block(span), np.zeros(len(standard.energy))
+        block -= block @ vectors @ vectors.T
+        by_column[span if wide else slice(None)] = np.sum(block**2, axis=int(wide))
+        return by_column
+
+    excess = fold(left_over, spans(*a.shape, least=MIN_PRODUCT_BLOCK)) - standard.grain
+    negligible = LAPACK_ROUNDING**2 * a.shape[0] * spectrum.values[0]
+    return spectrum.leading(rank) if np.maximum(excess, 0).sum() <= negligible else None

@@ -7,15 +7,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg.blocks import fold, spans
+from pcakit.linalg.blocks import fold
 from pcakit.linalg.columns import Columns, Standard, refuse_non_finite
-from pcakit.linalg.shift import Precision, precision_of, shift_sparse, typical_row
+from pcakit.linalg.gram import gram_spans, sparse_gram
+from pcakit.linalg.shift import Precision, needed_shift, precision_of, shift_sparse
 
 PRODUCT_ROUNDING = 8
 """The error of a blocked inner product, in units of eps: a few times what we have measured."""
-
-MIN_GRAM_BLOCK = 2048
-"""Rows in a block, below which adding up the d x d products costs as much as forming them."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +37,9 @@ class Moments:
         if sp.issparse(x):
             precision = np.float64
             shifted, shift = shift_sparse(x)
-            shifted = shifted.astype(precision)
-            products, sums = (shifted.T @ shifted).toarray(), shifted.sum(axis=0)
+            products, sums = sparse_gram(shifted), np.ones(rows) @ shifted
         else:
-            shift = typical_row(x)
+            shift = needed_shift(x)
             products, sums = _dense_sums(x, shift.astype(precision))
         squares = products.diagonal().copy()
         if precision == np.float32 and not _within_single_range(squares / rows, sums):
@@ -80,15 +77,16 @@ class Moments:
 def _dense_sums(x: Array, shift: Array) -> tuple[Array, Array]:
     """The Gram matrix and the column sums of ``x - shift``."""
     rows, width = x.shape
+    as_it_is = not shift.any() and x.dtype == shift.dtype and x.flags.forc
 
     def sums(span: slice) -> Array:
-        block = np.subtract(x[span], shift, dtype=shift.dtype)
+        block = x[span] if as_it_is else np.subtract(x[span], shift, dtype=shift.dtype)
         both = np.empty((width + 1, width))
         both[:-1] = block.T @ block
         both[-1] = np.ones(len(block), block.dtype) @ block
         return both
 
-    both = fold(sums, spans(rows, width, least=min(MIN_GRAM_BLOCK, 4 * width)))
+    both = fold(sums, gram_spans(rows, width))
     return both[:-1], both[-1]
 
 

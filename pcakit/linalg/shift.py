@@ -23,9 +23,22 @@ def precision_of(x: Matrix) -> Precision:
 
 def typical_row(x: Matrix) -> Array:
     """Column medians of a few spread-out rows: safe from outliers, exact for a constant column."""
+    return np.asarray(_sorted_sample(x)[SAMPLE_ROWS // 2])
+
+
+def needed_shift(x: Array) -> Array:
+    """`typical_row`, or zeros if the data is so near the origin that a shift would be wasted."""
+    sample = _sorted_sample(x)
+    middle = np.asarray(sample[SAMPLE_ROWS // 2])
+    with np.errstate(over="ignore", invalid="ignore"):
+        distance, spread = np.abs(middle), sample[-2] - sample[1]  # about two deviations
+        near = distance.sum() <= 2 * spread.sum() and (distance <= 30 * spread).all()
+    return np.zeros_like(middle) if near else middle
+
+
+def _sorted_sample(x: Matrix) -> Array:
     sample = x[np.linspace(0, x.shape[0] - 1, SAMPLE_ROWS).astype(int)]
-    sample = sample.toarray() if sp.issparse(sample) else sample
-    return np.asarray(np.sort(sample, axis=0)[SAMPLE_ROWS // 2], np.float64)
+    return np.sort(np.asarray(sample.toarray() if sp.issparse(x) else sample, np.float64), axis=0)
 
 
 def shift_sparse(x: Matrix) -> tuple[Matrix, Array]:

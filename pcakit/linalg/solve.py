@@ -1,33 +1,52 @@
 """Principal axes to a stated tolerance: try the cheapest solver, then sturdier ones as needed."""
 
-from dataclasses import dataclass
-from typing import Literal
+import warnings
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
 
 import numpy as np
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg.basis import Basis, oriented
+from pcakit.linalg import exact
+from pcakit.linalg.basis import Basis, orient
+from pcakit.linalg.blocks import own_threads
 from pcakit.linalg.columns import Columns, Standard
-from pcakit.linalg.exact import gram_spectrum, svd_spectrum, triangle
+from pcakit.linalg.iterative import Operator, lanczos, subspace_iteration
 from pcakit.linalg.moments import PRODUCT_ROUNDING, Moments
+from pcakit.linalg.route import Solver, Step, explicit_budget, route
 from pcakit.linalg.shift import precision_of
 from pcakit.linalg.spectrum import EPS, Spectrum, Wanted
-from pcakit.linalg.standardised import is_wide, standardised
+from pcakit.linalg.standardised import Standardised, is_wide, standardised
 
-Solver = Literal["auto", "svd", "gram"]
 Rank = int | float | None
 """A count, a fraction of the variance, or None for all."""
 
-TOLERANCE = {np.float64: 1e-6, np.float32: 1e-4}
+SMALL_SIDE = 600
+"""Up to this size LAPACK gains nothing from threads, so a whole fit keeps them for its blocks."""
+
+
+class AccuracyWarning(UserWarning):
+    """No solver that the data allows reached the tolerance."""
 
 
 @dataclass(frozen=True)
 class Decomposition:
-    """A basis, the solver that gave it, and the worst relative error of its variances."""
+    """A basis, the solver that gave it, and the worst relative error of its non-zero variances.
+
+    ``moments`` are kept when the solver had them anyway.
+    """
 
     basis: Basis
     solver: str
     error: float
+    moments: Moments | None = None
+
+
+def default_tolerance(eps: float) -> float:
+    """The relative error allowed in a variance, for input of the given precision."""
+    return 1e-6 if eps == EPS else 1e-4
 
 
 def decompose(
@@ -37,36 +56,183 @@ def decompose(
     centre: bool = True,
     scale: bool = False,
     solver: Solver = "auto",
+    tolerance: float | None = None,
+    oversamples: int = 10,
+    seed: int = 0,
 ) -> Decomposition:
-    """The leading principal axes of ``x`` (n, d), which is never changed or copied whole."""
-    if isinstance(rank, int) and rank > min(x.shape):
-        raise ValueError(f"n_components={rank}, but this data allows at most {min(x.shape)}.")
-    standard = Columns.of(x).standard(centre=centre, scale=scale)
-    a = standardised(x, standard, np.float64)
-    energy = standard.energy.sum()
-    most = rank if isinstance(rank, int) else min(x.shape)
-    wanted = Wanted(
-        min(most, standard.max_rank), rank * energy if isinstance(rank, float) else np.inf
-    )
-    spectrum, used = None, "gram"
-    if solver != "svd":
-        gram = a.gram() if is_wide(x) else Moments.of(x).gram(standard)
-        spectrum = gram_spectrum(gram, wanted, PRODUCT_ROUNDING * EPS * gram.diagonal())
-    if spectrum is None or spectrum.error > TOLERANCE[precision_of(x)]:
-        spectrum, used = svd_spectrum(triangle(a), wanted, a.shape[0]), "svd"
-    axes = np.linalg.qr(a.times(spectrum.vectors)).Q if is_wide(x) else spectrum.vectors
-    count = max(len(spectrum.values), 1) if isinstance(rank, float) else most
-    return Decomposition(_basis(standard, spectrum, axes, count), used, spectrum.error)
+    """The leading principal axes of ``x`` (n, d), which is never changed or made dense.
+
+    A direction whose variance the rounding of the input could explain gets exactly zero.
+    """
+    count = _count(rank, min(x.shape), f"{x.shape[0]} rows and {x.shape[1]} columns allow")
+    tolerance = tolerance or default_tolerance(float(np.finfo(precision_of(x)).eps))
+    search = _Search(x, rank, count, centre, scale, tolerance, oversamples, seed)
+    with own_threads() if min(x.shape) <= SMALL_SIDE else nullcontext():
+        for step in route(x, count, solver):
+            spectrum = search.attempt(step)
+            if spectrum.error <= tolerance:
+                break
+        if step.solver != "svd":
+            spectrum = _settled(spectrum, tolerance)
+        if is_wide(x):
+            spectrum = _other_side(standardised(x, search.standard, step.precision), spectrum)
+        return _assembled(spectrum, search.standard, count, step.solver, search.moments)
 
 
-def _basis(standard: Standard, spectrum: Spectrum, axes: Array, count: int) -> Basis:
-    """Directions beyond the data's rank have no variance, and any orthonormal ones will do."""
-    missing = count - axes.shape[1]
-    spare = np.random.default_rng(0).standard_normal((len(axes), missing))
-    for _ in range(2):
-        spare = np.linalg.qr(spare - axes @ (axes.T @ spare)).Q
+@dataclass
+class _Search:
+    """One request, and the passes over the data that its attempts share."""
+
+    x: Matrix
+    rank: Rank
+    count: int | None
+    centre: bool
+    scale: bool
+    tolerance: float
+    oversamples: int
+    seed: int
+    moments: Moments | None = None
+
+    @cached_property
+    def standard(self) -> Standard:
+        columns = self.moments.columns() if self.moments else Columns.of(self.x)
+        return columns.standard(centre=self.centre, scale=self.scale)
+
+    def attempt(self, step: Step) -> Spectrum:
+        # Tall data needs no pass of its own for the mean: the moments hold it.
+        direct = step.solver == "gram" or (step.solver == "svd" and not self.moments)
+        if direct and not is_wide(self.x):
+            self.moments = Moments.of(self.x, step.precision)
+            self.__dict__.pop("standard", None)
+        wanted = _wanted(self.rank, self.count, self.standard)
+        nothing = Spectrum(np.empty(0), np.empty((min(self.x.shape), 0)), np.empty(0))
+        if wanted.most == 0:
+            return nothing
+        if not self.standard.fits(step.precision):
+            return replace(nothing, values=np.zeros(1), errors=np.ones(1))
+        spectrum = self._solve(step, wanted, np.random.default_rng(self.seed))
+        if (
+            step.solver != "svd"
+            and step.precision == np.float64
+            and spectrum.error > self.tolerance
+        ):
+            a = standardised(self.x, self.standard, np.float64)
+            return exact.if_low_rank(a, spectrum, self.standard, self.tolerance) or spectrum
+        return spectrum
+
+    def _solve(self, step: Step, wanted: Wanted, rng: np.random.Generator) -> Spectrum:
+        if step.solver == "gram" and self.moments:
+            rounding = self.moments.rounding / self.standard.scale**2
+            return _of_gram(self.moments.gram(self.standard), rounding, wanted, self.tolerance, rng)
+        a = standardised(self.x, self.standard, step.precision)
+        if step.solver == "svd":
+            return exact.svd_spectrum(exact.triangle(a), wanted, a.shape[0])
+        if step.solver == "gram":
+            gram = a.gram()
+            rounding = PRODUCT_ROUNDING * float(np.finfo(a.precision).eps) * gram.diagonal()
+            return _of_gram(gram, rounding, wanted, self.tolerance, rng)
+        operator = Operator(a.gram_times, a.shape[1], a.precision, step.budget)
+        with own_threads():
+            if step.solver == "randomized":
+                return subspace_iteration(
+                    operator, wanted.most, self.oversamples, self.tolerance, rng
+                )
+            return lanczos(operator, wanted, self.tolerance, rng)
+
+
+def decompose_moments(
+    moments: Moments, rank: Rank = None, *, scale: bool = False, tolerance: float | None = None
+) -> Decomposition:
+    """The same from moments alone, for rows that are gone or elsewhere."""
+    width = len(moments.mean)
+    count = _count(rank, width, f"{width} columns allow")
+    if rank is None:
+        count = min(moments.rows, width)
+    tolerance = tolerance or default_tolerance(moments.eps)
+    standard = moments.columns().standard(centre=True, scale=scale)
+    wanted, gram = _wanted(rank, count, standard), moments.gram(standard)
+    rounding = moments.rounding / standard.scale**2
+    spectrum = _of_gram(gram, rounding, wanted, tolerance, np.random.default_rng(0))
+    if spectrum.error > tolerance:
+        spectrum = exact.graded_spectrum(gram, wanted, rounding)
+    return _assembled(_settled(spectrum, tolerance), standard, count, "gram", moments)
+
+
+def _count(rank: Rank, most: int, reason: str) -> int | None:
+    if rank is None or isinstance(rank, Integral):
+        if rank is not None and not 1 <= int(rank) <= most:
+            raise ValueError(f"n_components={rank}, but {reason} at most {most}, and at least 1.")
+        return most if rank is None else int(rank)
+    if not 0 < rank <= 1:
+        raise ValueError(f"n_components={rank}: a share of the variance lies between 0 and 1.")
+    return None
+
+
+def _wanted(rank: Rank, count: int | None, standard: Standard) -> Wanted:
+    if count is not None or rank is None:
+        return Wanted(min(count or standard.max_rank, standard.max_rank))
+    return Wanted(standard.max_rank, float(rank * standard.energy.sum()))
+
+
+def _of_gram(
+    gram: Array, rounding: Array, wanted: Wanted, tolerance: float, rng: np.random.Generator
+) -> Spectrum:
+    """For a few eigenpairs of a large matrix, Lanczos is quicker than decomposing all of it."""
+    if budget := explicit_budget(len(gram), wanted.most if wanted.energy == np.inf else None):
+        operator = Operator(gram.__matmul__, len(gram), np.float64, budget)
+        found = lanczos(operator, wanted, tolerance / 100, rng)
+        if found.error <= tolerance:
+            return replace(found, errors=found.errors + rounding @ found.vectors**2)
+    return exact.gram_spectrum(gram, wanted, rounding)
+
+
+def _settled(spectrum: Spectrum, tolerance: float) -> Spectrum:
+    """With no sturdier solver left: call zero what is lost in rounding, and own up to the rest."""
+    if spectrum.error <= tolerance:
+        return spectrum
+    lost = (spectrum.values <= spectrum.errors) & (spectrum.errors < 1e-12 * spectrum.values[0])
+    values, errors = (np.where(lost, 0, part) for part in (spectrum.values, spectrum.errors))
+    settled = Spectrum(values, spectrum.vectors, errors)
+    if settled.error > tolerance:
+        warnings.warn(
+            f"The smallest variances may be off by {settled.error:.1e} of their size, against a "
+            f"tolerance of {tolerance:g}. Ask for fewer components, or use solver='svd' in memory.",
+            AccuracyWarning,
+            stacklevel=4,
+        )
+    return settled
+
+
+def _other_side(a: Standardised, spectrum: Spectrum) -> Spectrum:
+    """For wide data the eigenvectors mix rows, and the axes are those mixtures."""
+    spectrum = spectrum.leading(int(np.sum(spectrum.values > 0)))
+    axes = a.times(spectrum.vectors / np.sqrt(spectrum.values))
+    values = spectrum.values
+    if len(values) and np.finfo(a.precision).eps * values[0] > 1e-10 * values[-1]:
+        # Dividing by a small singular value magnified rounding. One Cholesky QR removes it.
+        axes = axes.astype(np.float64)
+        axes = axes @ np.linalg.inv(np.linalg.cholesky(axes.T @ axes)).T
+    return replace(spectrum, vectors=axes)
+
+
+def _assembled(
+    spectrum: Spectrum, standard: Standard, count: int | None, solver: str, moments: Moments | None
+) -> Decomposition:
+    axes, values, errors = spectrum.vectors, spectrum.values, spectrum.errors
+    if len(values) and values[-1] <= standard.grain.max():
+        real = values > standard.grain @ axes**2
+        order = np.argsort(~real, kind="stable")
+        axes, values, errors = axes[:, order], (values * real)[order], (errors * real)[order]
+    error = Spectrum(values, axes, errors).error
+    if missing := (count or max(len(values), 1)) - len(values):
+        # Directions beyond the data's rank have no variance, and any orthonormal ones will do.
+        spare = np.random.default_rng(0).standard_normal((len(axes), missing))
+        for _ in range(2):
+            spare = np.linalg.qr(spare - axes @ (axes.T @ spare)).Q
+        axes, values = np.hstack([axes, spare]), np.pad(values, (0, missing))
+    axes = np.array(axes, np.float64, copy=None if axes.base is None else True).T
+    orient(axes)
     degrees = max(standard.rows - 1, 1)
-    variances = np.pad(spectrum.values, (0, missing)) / degrees
     total = float(standard.energy.sum()) / degrees
-    axes = oriented(np.hstack([axes, spare]).T)
-    return Basis(standard.mean, standard.scale, axes, variances, total, standard.rows)
+    basis = Basis(standard.mean, standard.scale, axes, values / degrees, total, standard.rows)
+    return Decomposition(basis, solver, error, moments)

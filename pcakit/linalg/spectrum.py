@@ -34,6 +34,9 @@ class Spectrum:
     vectors: Array
     errors: Array
 
+    def leading(self, count: int) -> "Spectrum":
+        return Spectrum(self.values[:count], self.vectors[:, :count], self.errors[:count])
+
     @property
     def error(self) -> float:
         """The worst relative error; infinite where an eigenvalue is lost in rounding."""

@@ -4,19 +4,22 @@ Solvers always see it as tall. Wide data is presented transposed, so ``A'A`` is 
 matrix either way.
 """
 
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg.blocks import each, fold, spans, threads
+from pcakit.linalg.blocks import each, evenly, fold, spans, threads
 from pcakit.linalg.columns import Standard
-from pcakit.linalg.moments import MIN_GRAM_BLOCK
+from pcakit.linalg.gram import gram_spans, sparse_gram, square
 from pcakit.linalg.shift import Precision, shift_sparse
 
-MIN_PRODUCT_BLOCK = 128
+MIN_PRODUCT_BLOCK = 96
 """Rows in a block, below which BLAS spends its time on repacking the other factor."""
+
+NEAR_ORIGIN = 8
+"""Deviations from zero within which a column's mean may be subtracted after multiplying."""
 
 
 class Standardised(Protocol):
@@ -39,15 +42,20 @@ class Standardised(Protocol):
 
 
 def standardised(x: Matrix, standard: Standard, precision: Precision) -> Standardised:
-    kind = _Sparse if sp.issparse(x) else _Dense
-    return kind(x, standard, precision)
+    if sp.issparse(x):
+        return _Implicit.of_sparse(x, standard, precision)
+    # Near the origin, centring after the product loses a digit at most, and saves a pass.
+    near = np.all(standard.rows * standard.mean**2 <= NEAR_ORIGIN**2 * standard.energy)
+    if near and x.dtype == precision and x.flags.forc and (standard.scale == 1).all():
+        return _Implicit(x, standard.mean, precision)
+    return _Explicit(x, standard, precision)
 
 
 def is_wide(x: Matrix) -> bool:
     return bool(x.shape[0] < x.shape[1])
 
 
-class _Dense:
+class _Explicit:
     """Standardises each block while it is in cache, so an offset costs no accuracy."""
 
     def __init__(self, x: Array, standard: Standard, precision: Precision) -> None:
@@ -95,37 +103,46 @@ class _Dense:
         return fold(there_and_back, spans(*self.shape, least=MIN_PRODUCT_BLOCK))
 
     def gram(self) -> Array:
-        def square(span: slice) -> Array:
-            block = self.block(span)
-            return np.asarray(block.T @ block, np.float64)
-
-        return fold(square, spans(*self.shape, least=min(MIN_GRAM_BLOCK, 4 * self.shape[1])))
+        return fold(lambda span: square(self.block(span)), gram_spans(*self.shape))
 
 
-class _Sparse:
-    """Keeps A as a sparse matrix less a rank-one term: ``S - outer(left, right)``."""
+class _Implicit:
+    """Keeps A as a dense or sparse matrix less a rank-one term: ``S - outer(left, right)``."""
 
-    def __init__(self, x: Matrix, standard: Standard, precision: Precision) -> None:
+    def __init__(self, x: Matrix, mean: Array, precision: Precision) -> None:
         self.shape = max(x.shape), min(x.shape)
         self.precision = precision
+        factors: list[Array] = [np.ones(x.shape[0], precision), mean.astype(precision)]
+        self._left, self._right = factors[::-1] if is_wide(x) else factors
+        self._raw = x.T if is_wide(x) else x
+        if sp.issparse(x):
+            self._raw = self._raw.tocsr()
+            self._parts = [(s, _rows_of(self._raw, s)) for s in evenly(self.shape[0], threads())]
+        else:
+            blocks = spans(*self.shape, least=2 * MIN_PRODUCT_BLOCK)
+            self._parts = [(span, self._raw[span]) for span in blocks]
+
+    @classmethod
+    def of_sparse(cls, x: Matrix, standard: Standard, precision: Precision) -> Self:
         shifted, shift = shift_sparse(x) if standard.centred else (sp.csr_array(x), 0)
         scaled = sp.csr_array(shifted, dtype=precision)
         if (standard.scale != 1).any():
             scaled.data = scaled.data / standard.scale.astype(precision)[scaled.indices]
-        ones: Array = np.ones(x.shape[0], precision)
-        mean: Array = ((standard.mean - shift) / standard.scale).astype(precision)
-        self._sparse, self._left, self._right = (
-            (scaled.T.tocsr(), mean, ones) if is_wide(x) else (scaled, ones, mean)
-        )
-        shares = spans(self.shape[0], width=2**30, least=-(-self.shape[0] // threads()))
-        self._parts = [(span, _rows_of(self._sparse, span)) for span in shares]
+        return cls(scaled, (standard.mean - shift) / standard.scale, precision)
 
     def block(self, span: slice) -> Array:
-        return np.asarray(self._sparse[span].toarray() - np.outer(self._left[span], self._right))
+        rows = self._raw[span].toarray() if sp.issparse(self._raw) else self._raw[span]
+        return np.asarray(rows - np.outer(self._left[span], self._right))
 
     def times(self, vectors: Array) -> Array:
         vectors = np.ascontiguousarray(vectors, self.precision)
-        return np.asarray(self._sparse @ vectors - np.outer(self._left, self._right @ vectors))
+        product = np.outer(self._left, -self._right @ vectors)
+
+        def add(part: tuple[slice, Matrix]) -> None:
+            product[part[0]] += part[1] @ vectors
+
+        each(add, self._parts)
+        return product
 
     def gram_times(self, vectors: Array) -> Array:
         vectors = np.ascontiguousarray(vectors, self.precision)
@@ -134,16 +151,22 @@ class _Sparse:
         def there_and_back(part: tuple[slice, Matrix]) -> Array:
             span, rows = part
             there = rows @ vectors
-            there -= np.outer(self._left[span], offsets)
-            return np.asarray(rows.T @ there - np.outer(self._right, self._left[span] @ there))
+            there -= self._left[span, None] * offsets
+            return np.vstack([rows.T @ there, self._left[span] @ there], dtype=np.float64)
 
-        return fold(there_and_back, self._parts)
+        sums = fold(there_and_back, self._parts)
+        return np.asarray(sums[:-1] - np.outer(self._right, sums[-1]))
 
     def gram(self) -> Array:
-        sparse = self._sparse.astype(np.float64)
+        if sp.issparse(self._raw):
+            gram = sparse_gram(self._raw)
+        elif self.precision == np.float64:
+            gram = fold(lambda span: square(self._raw[span]), gram_spans(*self.shape))
+        else:  # float32 has no digit to spare here
+            return fold(lambda span: square(self.block(span)), gram_spans(*self.shape))
         left, right = self._left.astype(np.float64), self._right.astype(np.float64)
-        cross = np.outer(sparse.T @ left - (left @ left) / 2 * right, right)
-        return np.asarray((sparse.T @ sparse).toarray() - cross - cross.T)
+        cross = np.outer(left @ self._raw - (left @ left) / 2 * right, right)
+        return np.asarray(gram - cross - cross.T)
 
 
 def _rows_of(matrix: Matrix, span: slice) -> Matrix:

@@ -1,0 +1,54 @@
+"""What the estimators share in meeting scikit-learn's conventions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral
+from typing import Any, get_args
+
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import validate_data
+
+from pcakit.arrays import Matrix
+from pcakit.linalg.columns import NonFiniteError
+from pcakit.linalg.route import Solver
+
+_SOLVERS: dict[str, Solver] = {"full": "svd", "covariance_eigh": "gram", "arpack": "lanczos"}
+_SOLVERS |= {name: name for name in get_args(Solver)}
+
+
+def checked(estimator: Any, X: Any, *, reset: bool) -> Matrix:
+    """Validate without a copy or a pass over the values: the solvers' own sums reveal a NaN."""
+    return validate_data(
+        estimator, X, reset=reset, accept_sparse=("csr", "csc"), ensure_all_finite=False
+    )
+
+
+@contextmanager
+def naming_columns(estimator: Any) -> Iterator[None]:
+    """Report a column that is not finite by its name, if the estimator was given names."""
+    try:
+        yield
+    except NonFiniteError as error:
+        names = getattr(estimator, "feature_names_in_", None)
+        raise NonFiniteError(error.column, None if names is None else names[error.column]) from None
+
+
+def solver_named(ours: str, scikit_learns: str) -> Solver:
+    name = scikit_learns if ours == "auto" else ours
+    if name not in _SOLVERS:
+        raise ValueError(f"Unknown solver {name!r}. Choose from {', '.join(get_args(Solver))}.")
+    return _SOLVERS[name]
+
+
+def seed_of(random_state: Any) -> int:
+    """Unlike in scikit-learn, None is a fixed seed: the same data gives the same answer."""
+    if random_state is None or isinstance(random_state, Integral):
+        return int(random_state or 0)
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def sparse_and_single(tags: Any) -> Any:
+    """Tag a transformer as accepting sparse input, and as answering float32 in float32."""
+    tags.input_tags.sparse = True
+    tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+    return tags
