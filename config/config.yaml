@@ -3,3 +3,5 @@
 faces:
   example: {}
   # staff: {input: photos/staff, components: 50}
+denoise:
+  example: {}

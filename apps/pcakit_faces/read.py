@@ -10,8 +10,7 @@ from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
 from pcakit.io.files import list_files
-from pcakit.io.images import DamagedImageError, NotAnImageError, read_grey, resized
-from pcakit.progress import track
+from pcakit.io.images import DamagedImageError, NotAnImageError, read_each, read_grey, resized
 from pcakit_faces.frames import FRAME_PIXELS, Shape, shape_with
 
 MAX_FILES = 50_000
@@ -19,8 +18,6 @@ MAX_FILES = 50_000
 
 PHOTO_PIXELS = 500_000
 """Images that are typically larger than this are seldom cropped faces."""
-
-NO_FACE = "no face found"
 
 
 @dataclass(frozen=True)
@@ -40,41 +37,26 @@ def read_folder(source: Path, *, detect: bool, shape: Shape | None = None) -> Fo
         raise InputError(
             f"{source} has {len(files):,} files; the limit is {MAX_FILES:,}. Split it."
         )
-    faces: dict[str, Array] = {}
-    sizes: dict[str, Shape] = {}
-    left_out: dict[str, str] = {}
-    strays = []
-    for name in track(files, "reading images"):
-        try:
-            face = _read_face(files[name], detect)
-        except NotAnImageError:
-            strays.append(name)
-        except DamagedImageError as error:
-            left_out[name] = str(error)
-        else:
-            sizes[name] = face.shape
-            faces[name] = resized(face, shape_with(face.shape, FRAME_PIXELS))
-    findings = _unusable(left_out, strays)
-    if not faces:
-        reasons = " ".join(finding.message for finding in findings)
-        advice = reasons or "Give a folder of PGM, PNG, JPEG, GIF or TIFF files."
-        raise InputError(f"{source} has no usable image. {advice}")
+    read, left_out, findings = read_each(source, files, lambda path: _read_face(path, detect))
+    faces = {name: face for name, (face, _) in read.items()}
+    sizes = {name: size for name, (_, size) in read.items()}
     shape = shape or Counter(face.shape for face in faces.values()).most_common(1)[0][0]
     images = np.stack([resized(face, shape) for face in faces.values()])
     return Folder(images, list(faces), left_out, findings + _resizing(sizes, shape))
 
 
-def _read_face(path: Path, detect: bool) -> Array:
-    image = read_grey(path)
-    if image.min() == image.max():
+def _read_face(path: Path, detect: bool) -> tuple[Array, Shape]:
+    """The face, small enough to keep, and the size that it had."""
+    face = read_grey(path)
+    if face.min() == face.max():
         raise DamagedImageError("it is blank")
-    if not detect:
-        return image
-    from pcakit_faces.detect import crop_face
+    if detect:
+        from pcakit_faces.detect import crop_face
 
-    if (face := crop_face(image)) is None:
-        raise DamagedImageError(NO_FACE)
-    return face
+        if (crop := crop_face(face)) is None:
+            raise DamagedImageError("no upright, frontal face was found", code="no-face")
+        face = crop
+    return resized(face, shape_with(face.shape, FRAME_PIXELS)), face.shape
 
 
 def read_mask(path: Path, shape: Shape) -> Array:
@@ -89,23 +71,6 @@ def read_mask(path: Path, shape: Shape) -> Array:
     if hidden.all() or not hidden.any():
         raise InputError(f"{path} must be white where faces are hidden, and black elsewhere.")
     return hidden
-
-
-def _unusable(left_out: dict[str, str], strays: list[str]) -> list[Finding]:
-    findings = []
-    if damaged := [f"{name} ({why})" for name, why in left_out.items() if why != NO_FACE]:
-        message = f"Left out {counted(len(damaged), 'image')}: {listed(damaged)}. Replace them."
-        findings.append(warning("damaged-images", message))
-    if faceless := [name for name, why in left_out.items() if why == NO_FACE]:
-        message = (
-            f"No frontal face was found in {counted(len(faceless), 'photo')}, now left out: "
-            f"{listed(faceless)}. Use photos in which the face is upright and larger."
-        )
-        findings.append(warning("no-face", message))
-    if strays:
-        message = f"Skipped {counted(len(strays), 'file')} with no image: {listed(strays)}."
-        findings.append(info("stray-files", message))
-    return findings
 
 
 def _resizing(sizes: dict[str, Shape], shape: Shape) -> list[Finding]:

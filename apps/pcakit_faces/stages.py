@@ -1,6 +1,6 @@
 """The app's stages: where files meet the method."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from pcakit.app.contract import Outcome, Prepared, Stages
 from pcakit.errors import InputError
 from pcakit.io.csv import write_csv
+from pcakit.io.files import with_suffixes
 from pcakit.io.images import write_png
 from pcakit.io.output import Output
 from pcakit.progress import track
@@ -69,7 +70,8 @@ def apply(model: FaceModel, settings: FaceApplySettings, out: Output) -> Outcome
     detect = model.detected if settings.detect is None else settings.detect
     folder = read_folder(settings.input, detect=detect, shape=shape)
     matched = match(model, folder, hidden)
-    for index, name in enumerate(track(_as_png(folder.names), "writing images")):
+    outputs = with_suffixes(dict.fromkeys(folder.names, ".png")).values()
+    for index, name in enumerate(track(outputs, "writing images")):
         write_png(out.path(f"reconstructions/{name}"), matched.rebuilt[index])
         if hidden is not None:
             write_png(out.path(f"restored/{name}"), matched.faces[index])
@@ -82,13 +84,6 @@ def apply(model: FaceModel, settings: FaceApplySettings, out: Output) -> Outcome
     }
     _write_files(out.path("matches.csv"), pd.DataFrame(table), folder.left_out)
     return judge_matches(model, folder, matched, masked=hidden is not None)
-
-
-def _as_png(names: list[str]) -> list[str]:
-    """``a.jpg`` becomes ``a.png``, or ``a.jpg.png`` if any two names would otherwise collide."""
-    short = [str(PurePosixPath(name).with_suffix(".png")) for name in names]
-    distinct = len({name.casefold() for name in short}) == len(names)
-    return short if distinct else [f"{name}.png" for name in names]
 
 
 def _write_files(path: Path, used: pd.DataFrame, left_out: dict[str, str]) -> None:

@@ -1,10 +1,11 @@
 """Listing and fingerprinting an input, which may be one file or a tree of folders."""
 
 import hashlib
+import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
 
 from pcakit.errors import InputError
 
@@ -71,3 +72,22 @@ def change_stamp(source: Path) -> str:
         return "unreadable"  # the stage that reads it says why
     facts = [(name, state.st_size, state.st_mtime_ns) for name, state in states]
     return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def with_suffixes(suffixes: Mapping[str, str]) -> dict[str, str]:
+    """A distinct name for each file's result: ``a.jpg`` gives ``a.png``, or ``a.jpg.png`` if taken."""
+    outputs = {
+        name: name
+        for name, suffix in suffixes.items()
+        if PurePosixPath(name).suffix.lower().startswith(suffix)  # .tif covers .tiff
+    }
+    taken = {name.casefold() for name in outputs}
+    for name, suffix in suffixes.items():
+        if name not in outputs:
+            path, longer = PurePosixPath(name), (name + suffix * n for n in itertools.count(1))
+            names = itertools.chain(
+                [str(path.with_suffix(suffix))] * (len(path.suffix) <= 5), longer
+            )
+            outputs[name] = next(new for new in names if new.casefold() not in taken)
+            taken.add(outputs[name].casefold())
+    return {name: outputs[name] for name in suffixes}

@@ -1,15 +1,21 @@
 """Opening images by their content, whatever their extension, within a limit on their size."""
 
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from pcakit.arrays import Array
+from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
+from pcakit.errors import InputError
+from pcakit.progress import track
+
+T = TypeVar("T")
 
 FORMATS = ("PPM", "PNG", "JPEG", "GIF", "TIFF", "BMP", "WEBP")
 """Pillow's other decoders stay shut: one of them, for EPS, runs an outside program."""
@@ -28,7 +34,11 @@ class NotAnImageError(Exception):
 
 
 class DamagedImageError(Exception):
-    """An image that cannot be used. The message is a short reason."""
+    """An image that cannot be used. The message is a short reason, and ``code`` its finding's."""
+
+    def __init__(self, reason: str, code: str = "damaged-images") -> None:
+        super().__init__(reason)
+        self.code = code
 
 
 @contextmanager
@@ -79,7 +89,7 @@ def full_scale(pixels: Array) -> float:
     """The value of white: the top of the smallest usual range that holds the pixels."""
     if pixels.dtype == np.uint8:
         return 255.0
-    peak = float(pixels.max(initial=0))
+    peak = float(pixels.max(initial=0, where=np.isfinite(pixels)))
     headroom = 1.5 if pixels.dtype.kind == "f" else 1.0  # filtered floats overshoot a little
     return next((top for top in (1.0, 255.0, 4095.0, 65535.0) if peak <= top * headroom), peak)
 
@@ -101,3 +111,32 @@ def to_bytes(image: Array) -> Array:
 
 def write_png(target: Path | BinaryIO, image: Array) -> None:
     Image.fromarray(to_bytes(image)).save(target, format="PNG")
+
+
+def read_each(
+    source: Path, files: Mapping[str, Path], read: Callable[[Path], T]
+) -> tuple[dict[str, T], dict[str, str], list[Finding]]:
+    """What ``read`` makes of each image, why others were left out, and findings that name those."""
+    done: dict[str, T] = {}
+    left_out: dict[str, str] = {}
+    strays = []
+    unusable: dict[str, list[str]] = defaultdict(list)
+    for name in track(files, "reading images"):
+        try:
+            done[name] = read(files[name])
+        except NotAnImageError:
+            strays.append(name)
+        except DamagedImageError as error:
+            left_out[name] = str(error)
+            unusable[error.code].append(f"{name} ({error})")
+    findings = [
+        warning(code, f"Left out {counted(len(names), 'image')}: {listed(names)}. Replace them.")
+        for code, names in unusable.items()
+    ]
+    if strays:
+        message = f"Skipped {counted(len(strays), 'file')} with no image: {listed(strays)}."
+        findings.append(info("stray-files", message))
+    if not done:
+        advice = " ".join(item.message for item in findings) or "Give PNG, JPEG or TIFF files."
+        raise InputError(f"{source} has no usable image. {advice}")
+    return done, left_out, findings

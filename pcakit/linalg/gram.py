@@ -11,7 +11,7 @@ DENSE_ENOUGH = 0.05
 
 def gram_spans(length: int, width: int) -> list[slice]:
     """Blocks long enough that adding up their products costs little beside forming them."""
-    return spans(length, width, least=min(2048, 4 * width))
+    return spans(length, width, least=min(2048, 8 * width))
 
 
 def square(block: Array) -> Array:

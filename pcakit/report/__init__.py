@@ -1,6 +1,6 @@
 """The report kit: apps describe sections with these values, and `page` turns them into HTML."""
 
-from pcakit.report.blocks import Block, Picture, Pictures, Section, Slider, Table
+from pcakit.report.blocks import Block, Picture, Pictures, Section, Slider, Table, Wipe
 from pcakit.report.charts import Axis, Bars, Chart, Line, Points, Rule, histogram
 
 __all__ = [
@@ -16,5 +16,6 @@ __all__ = [
     "Section",
     "Slider",
     "Table",
+    "Wipe",
     "histogram",
 ]

@@ -1,4 +1,7 @@
-"""What a section can hold. Each figure has a title and a ``guide``: how to read it."""
+"""What a section can hold. Each figure has a title and a ``guide``: how to read it.
+
+Charts share a row where there is room, as does any block that is marked ``beside``.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +16,7 @@ class Table:
     guide: str
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
+    beside: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,11 +29,23 @@ class Picture:
 
 @dataclass(frozen=True)
 class Pictures:
-    """Groups of pictures. A group stays side by side when the row wraps."""
+    """Groups of pictures. A group stays side by side when the row wraps. ``width`` is in pixels."""
 
     title: str
     guide: str
     groups: Sequence[Sequence[Picture]]
+    width: int = 112
+    beside: bool = False
+
+
+@dataclass(frozen=True)
+class Wipe:
+    """Two pictures of one size, with a slider that moves the border between them."""
+
+    title: str
+    guide: str
+    before: Array
+    after: Array
 
 
 @dataclass(frozen=True)
@@ -42,7 +58,7 @@ class Slider:
     start: int = 0
 
 
-Block = str | Chart | Table | Pictures | Slider
+Block = str | Chart | Table | Pictures | Slider | Wipe
 """A plain string is a paragraph."""
 
 

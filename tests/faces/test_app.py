@@ -22,7 +22,7 @@ def test_apply_names_the_enrolled_and_accounts_for_every_file(fitted, tmp_path):
     matches = results.table("matches.csv", index_col="file", keep_default_na=False)
     assert matches["person"].to_dict() == {"1.png": "p1", "30.png": "", "cut.png": ""}
     assert matches.loc["cut.png", "left_out"]
-    assert Image.open(results.folder / "reconstructions/1.png").size == (46, 56)
+    assert np.shape(Image.open(results.folder / "reconstructions/1.png")) == (56, 46)
 
 
 def test_apply_restores_what_a_mask_hides(fitted, tmp_path):

@@ -12,7 +12,8 @@ for (const slider of document.querySelectorAll(".slider")) {
   const stops = [...slider.querySelectorAll(".stop")];
   const show = () => {
     stops.forEach((stop, index) => (stop.hidden = index !== input.valueAsNumber));
-    slider.querySelector("output").textContent = stops[input.valueAsNumber].dataset.label;
+    if (stops.length) slider.querySelector("output").textContent = stops[input.value].dataset.label;
+    else slider.style.setProperty("--hidden", `${100 - input.value}%`);
   };
   input.addEventListener("input", show);
   show();

@@ -1,0 +1,11 @@
+"""Image denoising by PCA of groups of similar patches."""
+
+from typing import TYPE_CHECKING
+
+from pcakit.lazy import exports
+
+if TYPE_CHECKING:
+    from pcakit_denoise.api import denoise
+
+__all__ = ["denoise"]
+__getattr__ = exports(__name__, denoise="api")

@@ -1,0 +1,42 @@
+"""The app's entry point and its settings."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pcakit.app.contract import App
+from pcakit.app.settings import ApplySettings, Settings, Source
+
+Quality = Literal["fast", "balanced", "best"]
+Method = Literal["nonlocal", "classic"]
+
+
+class DenoiseSettings(Settings):
+    quality: Quality = "balanced"
+    """fast takes a third of the time of balanced, and best takes five times as long."""
+    sigma: Annotated[float | None, Field(ge=0)] = None
+    """The deviation of white noise, in the image's own units. By default the noise is measured."""
+    strength: Annotated[float, Field(ge=0, le=100)] = 1.0
+    """Multiplies the noise level: above 1 smooths more, and below 1 keeps more grain."""
+    method: Method = "nonlocal"
+    """classic keeps the leading components of one basis of 8 x 8 patches."""
+    components: Annotated[int, Field(ge=1, le=64)] | Literal["auto"] = 10
+    """Components that the classic method keeps, or auto for those well above the noise."""
+    reference: Source | None = None
+    """A clean image, or a folder of them under the same names, to measure the result against."""
+
+
+class DenoiseApplySettings(ApplySettings):
+    reference: Source | None = None
+    """As for a run."""
+
+
+APP = App(
+    name="denoise",
+    package="pcakit_denoise",
+    title="Denoising",
+    purpose="Remove the noise from photographs and micrographs, by PCA of similar patches.",
+    settings=DenoiseSettings,
+    apply_settings=DenoiseApplySettings,
+    libraries=("numba", "scikit-image"),
+)

@@ -1,0 +1,164 @@
+"""Reading an image file with all that describes it, and writing new pixels back in its kind."""
+
+import io
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import imagecodecs
+import numpy as np
+import tifffile
+from PIL import Image, ImageOps
+
+from pcakit.arrays import Array
+from pcakit.io.images import MAX_PIXELS, DamagedImageError, opened
+from pcakit_denoise.layout import Layout, groups_of
+
+MAX_TIFF_BYTES = 4 * 2**30
+"""Of a stack, unpacked. It is held twice in memory."""
+FEW_PAGES = 6
+"""Up to this many pages of unknown meaning may be channels, so each gets its own noise model."""
+
+_TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_PNG_HEAD = 33  # the signature and the IHDR chunk
+_PNG_KEPT = {
+    b"iCCP",
+    b"sRGB",
+    b"gAMA",
+    b"cHRM",
+    b"cICP",
+    b"pHYs",
+    b"eXIf",
+    b"tEXt",
+    b"zTXt",
+    b"iTXt",
+}
+_ORIENTATION = 274
+
+
+@dataclass(frozen=True)
+class ImageFile:
+    """``write`` saves other pixels with this file's metadata, in the format that ``suffix`` names."""
+
+    pixels: Array
+    layout: Layout
+    suffix: str
+    write: Callable[[Path, Array], object]
+
+
+def read_image(path: Path) -> ImageFile:
+    with path.open("rb") as file:
+        is_tiff = file.read(4) in _TIFF_MAGIC
+    return _read_tiff(path) if is_tiff else _read_other(path)
+
+
+def from_array(pixels: Array, header: bytes = b"") -> ImageFile:
+    """Grey or RGB pixels, with or without alpha, to be written as PNG with ``header``'s metadata."""
+    channels = pixels.shape[2] if pixels.ndim == 3 else 1
+    groups = groups_of(channels, rgb=channels > 2, alpha=channels in (2, 4))
+    metadata = b"".join(chunk for chunk in _png_chunks(header) if chunk[4:8] in _PNG_KEPT)
+
+    def write(path: Path, new: Array) -> None:
+        content = bytes(imagecodecs.png_encode(np.ascontiguousarray(new)))
+        path.write_bytes(content[:_PNG_HEAD] + metadata + content[_PNG_HEAD:])
+
+    return ImageFile(pixels, Layout(0, 1, 2 if pixels.ndim == 3 else None, groups), ".png", write)
+
+
+def _read_other(path: Path) -> ImageFile:
+    with opened(path) as image:
+        if image.format != "MPO" and getattr(image, "n_frames", 1) > 1:
+            raise DamagedImageError("it is animated; save its frames as a TIFF stack")
+        image.load()
+        if image.format == "PNG":  # Pillow would cut 16-bit colour to 8
+            content = path.read_bytes()
+            return from_array(imagecodecs.png_decode(content), content)
+        if image.mode in ("CMYK", "F"):
+            raise DamagedImageError("save it as TIFF or in RGB")
+        # Few viewers honour an orientation tag in a PNG, so the pixels are turned instead.
+        upright = ImageOps.exif_transpose(image)
+        if upright.mode in ("P", "1"):
+            upright = upright.convert("RGBA" if upright.has_transparency_data else "RGB")
+        kept = {
+            key: upright.info[key] for key in ("icc_profile", "dpi", "exif") if key in upright.info
+        }
+        header = io.BytesIO()
+        Image.new("L", (1, 1)).save(header, "PNG", **kept)
+        pixels = np.asarray(upright, np.uint16 if upright.mode.startswith("I") else np.uint8)
+        return from_array(pixels, header.getvalue())
+
+
+def _png_chunks(content: bytes) -> Iterator[bytes]:
+    start = 8
+    while start + 12 <= len(content):
+        end = start + 12 + struct.unpack_from(">I", content, start)[0]
+        yield content[start:end]
+        start = end
+
+
+def _read_tiff(path: Path) -> ImageFile:
+    try:
+        with tifffile.TiffFile(path) as tiff:
+            page, axes = tiff.series[0].keyframe, tiff.series[0].axes
+            _refuse_unusable(tiff, page)
+            if len(tiff.series) == 1:
+                pixels = tiff.asarray()
+            else:  # a stack that was saved a page at a time
+                pixels, axes = np.stack([series.asarray() for series in tiff.series]), "Q" + axes
+            options = _tiff_options(tiff, page, axes)
+    except (ValueError, RuntimeError, IndexError, KeyError, OSError, struct.error) as error:
+        raise DamagedImageError("cut short or corrupt") from error
+    if ("C" in axes and "S" in axes) or not pixels.size:
+        raise DamagedImageError("it has no pixels, or both channels and colours")
+    if axes[0] in "QI" and len(axes) == 3 and len(pixels) <= FEW_PAGES:
+        axes = "CYX"
+    channel_axis = next((axes.index(axis) for axis in "SC" if axis in axes), None)
+    channels = 1 if channel_axis is None else pixels.shape[channel_axis]
+    alpha = any(page.extrasamples[-1:])
+    groups = groups_of(
+        channels, rgb=options["photometric"] == tifffile.PHOTOMETRIC.RGB, alpha=alpha
+    )
+    layout = Layout(axes.index("Y"), axes.index("X"), channel_axis, groups)
+    return ImageFile(pixels, layout, ".tif", lambda to, new: tifffile.imwrite(to, new, **options))
+
+
+def _refuse_unusable(tiff: tifffile.TiffFile, page: Any) -> None:
+    first = tiff.series[0]
+    if (
+        page.imagewidth * page.imagelength > MAX_PIXELS
+        or sum(s.nbytes for s in tiff.series) > MAX_TIFF_BYTES
+    ):
+        raise DamagedImageError(
+            f"over the limit of {MAX_PIXELS // 10**6} megapixels a page or 4 GiB"
+        )
+    if any((s.shape, s.dtype) != (first.shape, first.dtype) for s in tiff.series):
+        raise DamagedImageError("it holds images of different sizes; save them apart")
+    if first.dtype.kind not in "uif":
+        raise DamagedImageError("its pixels are not grey levels")
+    if page.photometric == tifffile.PHOTOMETRIC.PALETTE and not tiff.is_imagej:
+        raise DamagedImageError("it has indexed colours; save it as RGB")
+
+
+def _tiff_options(tiff: tifffile.TiffFile, page: Any, axes: str) -> dict[str, Any]:
+    kinds = tifffile.PHOTOMETRIC
+    options: dict[str, Any] = {
+        "photometric": kinds.RGB if page.photometric == kinds.YCBCR else page.photometric,
+        "planarconfig": page.planarconfig if "S" in axes else None,
+        "extrasamples": page.extrasamples or None,
+        "colormap": page.colormap,
+        "iccprofile": page.iccprofile,
+        "resolution": page.resolution,
+        "resolutionunit": page.resolutionunit,
+    }
+    if turn := page.tags.valueof(_ORIENTATION):
+        options["extratags"] = [(_ORIENTATION, "H", 1, int(turn), False)]
+    if tiff.is_imagej:
+        return options | {
+            "imagej": True,
+            "metadata": {**(tiff.imagej_metadata or {}), "axes": axes},
+        }
+    if page.description and not tiff.is_shaped:  # OME-XML, for one
+        return options | {"description": page.description.encode(), "metadata": None}
+    return options | {"metadata": {"axes": axes}}

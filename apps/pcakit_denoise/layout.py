@@ -1,0 +1,57 @@
+"""Which parts of an image are denoised together, and in which colour space."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcakit.arrays import Array
+
+_OPPONENT = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])
+"""Luma and two colour differences. It is orthonormal, so white noise keeps its level."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where an array keeps its rows, columns and channels. Every other axis counts frames.
+
+    Each of ``groups`` is an RGB triple or a single channel. Alpha is in none, and stays as it is.
+    """
+
+    row_axis: int
+    column_axis: int
+    channel_axis: int | None
+    groups: tuple[tuple[int, ...], ...]
+
+    def frames(self, pixels: Array) -> list[Array]:
+        """Views (height, width, channels) of each frame."""
+        if self.channel_axis is None:
+            arranged = np.moveaxis(pixels, (self.row_axis, self.column_axis), (-2, -1))[..., None]
+        else:
+            axes = self.row_axis, self.column_axis, self.channel_axis
+            arranged = np.moveaxis(pixels, axes, (-3, -2, -1))
+        return [arranged[index] for index in np.ndindex(arranged.shape[:-3])]
+
+
+def groups_of(channels: int, *, rgb: bool, alpha: bool = False) -> tuple[tuple[int, ...], ...]:
+    singles = tuple((channel,) for channel in range(3 * rgb, channels - alpha))
+    return ((0, 1, 2), *singles) if rgb else singles
+
+
+def to_planes(pixels: Array) -> Array:
+    """(height, width, 1 or 3) as float planes (channels, height, width), luma first."""
+    planes = np.moveaxis(pixels, -1, 0).astype(np.float64)
+    planes[~np.isfinite(planes)] = np.nan
+    return np.einsum("cd,d...->c...", _OPPONENT, planes) if len(planes) == 3 else planes
+
+
+def from_planes(planes: Array) -> Array:
+    pixels = np.einsum("dc,d...->c...", _OPPONENT, planes) if len(planes) == 3 else planes
+    return np.moveaxis(pixels, 0, -1)
+
+
+def tiles(frame: Array, side: int) -> Iterator[tuple[slice, slice]]:
+    height, width = frame.shape[:2]
+    for top in range(0, height, side):
+        for left in range(0, width, side):
+            yield slice(top, min(top + side, height)), slice(left, min(left + side, width))

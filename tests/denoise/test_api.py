@@ -1,0 +1,137 @@
+import numba
+import numpy as np
+import pytest
+from scipy.ndimage import gaussian_filter
+from skimage import data
+from skimage.restoration import denoise_nl_means
+
+from pcakit_denoise import denoise, kernels, treatment
+from pcakit_denoise.noise import infer
+from pcakit_denoise.survey import survey
+
+CLEAN = data.camera()[60:316, 130:386].astype(float)
+WHITE = np.random.default_rng(0).normal(size=CLEAN.shape)
+NOISY = CLEAN + 20 * WHITE
+NOISES = {
+    "white": NOISY,
+    "correlated": CLEAN + 25 * gaussian_filter(WHITE, 0.8),
+    "signal-dependent": np.random.default_rng(0).poisson(CLEAN / 3) * 3.0,
+}
+
+
+def psnr(image, clean=CLEAN):
+    return 10 * np.log10(255**2 / np.mean((image - clean) ** 2))
+
+
+def test_each_quality_beats_the_one_before_and_non_local_means():
+    peer = denoise_nl_means(NOISY, patch_size=5, patch_distance=6, h=12, sigma=20)
+    ours = [denoise(NOISY, 20, quality=quality) for quality in ("fast", "balanced", "best")]
+    assert np.all(np.diff([psnr(image) for image in (peer, *ours)]) > 0)
+
+
+@pytest.mark.parametrize("kind", NOISES)
+def test_each_kind_of_noise_is_recognised_and_reduced(kind):
+    assert infer(survey([NOISES[kind][None]]), 1, 255).kind == kind
+    assert psnr(denoise(NOISES[kind])) > psnr(NOISES[kind]) + 2
+
+
+def test_white_noise_is_measured_closely_even_where_it_was_clipped():
+    assert infer(survey([NOISY.clip(0, 255)[None]]), 1, 255).sigma == pytest.approx(20, rel=0.05)
+
+
+@pytest.mark.parametrize("picture", [data.camera, data.astronaut, data.coffee, data.gravel])
+def test_a_clean_image_comes_back_almost_unchanged(picture):
+    assert psnr(denoise(picture(), quality="fast"), picture().astype(float)) > 40
+
+
+def test_the_thread_count_changes_nothing(monkeypatch):
+    results = []
+    for count in (1, 3):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", count)
+        results.append(denoise(NOISY, 20))
+    np.testing.assert_array_equal(*results)
+
+
+def test_tiles_leave_no_seam(monkeypatch):
+    whole = denoise(NOISY, 20)
+    monkeypatch.setattr(treatment, "TILE", 120)
+    assert np.abs(denoise(NOISY, 20) - whole)[118:122].mean() < 0.2
+
+
+def test_the_kernel_is_wiener_shrinkage_along_the_principal_axes():
+    rng = np.random.default_rng(0)
+    x, y = (rng.normal(size=(20, 9)) * np.arange(1, 10) for _ in range(2))
+    padded = [np.pad(group, ((0, 44), (0, 55))).astype("f4") for group in (y, x)]
+    gram, removed = np.zeros((2, 64, 64), "f4")
+    kernels._mix_pixels(*padded, 20, 9, 4.0, gram, removed)
+    variances, axes = np.linalg.eigh(x.T @ x / 20)
+    expected = y @ axes * (variances / (variances + 4)) @ axes.T
+    np.testing.assert_allclose(y - removed[:20, :9], expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        (NOISY / NOISY.max() * 4000).astype("f4"),
+        (NOISY / NOISY.max() * 250).astype("i4"),
+        (NOISY * 2).clip(0, 255).astype("u1"),
+        (NOISY * 200).clip(0, 65535).astype(">u2"),
+        (NOISY - 128).clip(-128, 127).astype("i1"),
+        np.random.default_rng(0).poisson(0.3, (128, 128)).astype("u1"),
+        NOISY * 1e-12 + 1e-6,
+    ],
+)
+@pytest.mark.parametrize("method", ["nonlocal", "classic"])
+def test_type_range_and_mean_survive(image, method):
+    result = denoise(image, quality="fast", method=method)
+    span = float(image.max()) - float(image.min())
+    assert (result.dtype, result.shape) == (image.dtype, image.shape)
+    assert image.min() <= result.min() <= result.max() <= image.max()
+    assert abs(result.mean(dtype=float) - image.mean(dtype=float)) < 1e-3 * span
+    assert np.diff(result.astype(float)).std() < 0.9 * np.diff(image.astype(float)).std()
+
+
+def test_an_int32_peak_of_250_stays_near_250():
+    image = np.random.default_rng(0).normal(20, 3, (64, 64)).astype("i4")
+    image[20:30, 20:30] = 250
+    assert denoise(image)[22:28, 22:28].min() >= 245
+
+
+@pytest.mark.parametrize("sigma", [None, 10])
+@pytest.mark.parametrize("method", ["nonlocal", "classic"])
+@pytest.mark.parametrize(
+    "image", [np.full((32, 32), 40_000, "u2"), np.zeros((40, 40)), np.full((40, 40, 3), 255, "u1")]
+)
+def test_a_constant_image_is_unchanged(image, sigma, method):
+    np.testing.assert_array_equal(denoise(image, sigma, method=method), image, strict=True)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 4), (1, 200), (9, 7), (13, 40)])
+@pytest.mark.parametrize("sigma", [None, 20])
+def test_an_image_smaller_than_a_patch(shape, sigma):
+    result = denoise(100 + 20 * WHITE[: shape[0], : shape[1]], sigma, quality="best")
+    assert result.shape == shape
+    assert result.std() <= 20 * WHITE[: shape[0], : shape[1]].std() + 1e-9
+
+
+def test_nan_stays_and_never_spreads():
+    holed = NOISY.copy()
+    holed[50:70, 50:90] = holed[0, 0] = np.nan
+    holed[200, 200] = np.inf
+    result, real = denoise(holed, quality="fast"), np.isfinite(holed)
+    np.testing.assert_array_equal(result[~real], holed[~real])
+    assert psnr(result[real], CLEAN[real]) > psnr(NOISY) + 6
+
+
+def test_alpha_is_left_alone_on_any_axis():
+    rgba = np.stack([NOISY, NOISY.T, NOISY[::-1], NOISY[:, ::-1]])[:, :64, :64]
+    first = denoise(rgba, 20, channel_axis=0, quality="fast")
+    np.testing.assert_array_equal(first[3], rgba[3])
+    np.testing.assert_array_equal(
+        denoise(rgba.transpose(1, 2, 0), 20, quality="fast"), first.transpose(1, 2, 0)
+    )
+
+
+def test_the_classic_method_keeps_what_it_is_told_to():
+    np.testing.assert_allclose(denoise(NOISY, method="classic", components=64), NOISY, atol=1e-8)
+    assert psnr(denoise(NOISY, method="classic", components="auto")) > psnr(NOISY) + 4
