@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from pcakit.app.config import RUN_NAME
 from pcakit.app.contract import App, installed_apps
-from pcakit.app.settings import ApplySettings, Settings, flag, stage_of
+from pcakit.app.settings import ApplySettings, Settings, TableOptions, flag, stage_of
 
 INTRODUCTION = """\
 # Settings
@@ -49,7 +49,11 @@ def section(title: str, run: dict[str, FieldInfo], apply: dict[str, FieldInfo]) 
 
 
 def own(fields: dict[str, FieldInfo], shared: dict[str, FieldInfo]) -> dict[str, FieldInfo]:
-    return {name: field for name, field in fields.items() if name not in shared}
+    return {
+        name: field
+        for name, field in fields.items()
+        if name not in shared | TableOptions.model_fields
+    }
 
 
 def reference(apps: dict[str, App]) -> str:
@@ -61,7 +65,11 @@ def reference(apps: dict[str, App]) -> str:
         )
         for name, app in apps.items()
     ]
-    return "\n".join([INTRODUCTION, section("Every app", Settings.model_fields, {}), *sections])
+    shared = [
+        section("Every app", Settings.model_fields, {}),
+        section("Apps that read tables, in a run and in apply", TableOptions.model_fields, {}),
+    ]
+    return "\n".join([INTRODUCTION, *shared, *sections])
 
 
 def main(root: Path) -> None:

@@ -117,9 +117,17 @@ def _pass(
     def band(starts: Array) -> tuple[slice, Array]:
         reach = slice(max(starts[0] - radius, 0), min(starts[-1] + radius + side, height))
         guide, noisy, pilot, noise, taken = (_with_spare_lanes(x[..., reach, :]) for x in images)
-        places = starts - reach.start, columns, window
-        options = grouping.count, radius, mode, float(strength), float(target)
-        return reach, filter_band(guide, noisy, pilot, noise, taken, *places, *options)
+        options = (
+            starts - reach.start,
+            columns,
+            window,
+            grouping.count,
+            radius,
+            mode,
+            float(strength),
+            float(target),
+        )
+        return reach, filter_band(guide, noisy, pilot, noise, taken, *options)
 
     sums = np.zeros((channels, 3, height, width), np.float32)
     for reach, part in pool.map(band, np.array_split(rows, -(-height // BAND_ROWS))):

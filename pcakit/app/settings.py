@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from pcakit.errors import InputError
+
+if TYPE_CHECKING:
+    from pcakit.io.tables import Table
 
 
 class Stage(StrEnum):
@@ -95,3 +98,28 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     valid = list(choices)
     close = get_close_matches(word.lower(), valid, n=1)
     return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(valid)}."
+
+
+class TableOptions(Options):
+    """For apps that read tables. Each is worked out from the file unless it is given."""
+
+    encoding: Annotated[str | None, Stage.PREPARE] = None
+    """The text encoding, if it is not UTF-8, UTF-16, GB18030 or Latin-1."""
+    separator: Annotated[str | None, Field(pattern=r"^([!-~]|::|tab|space)$"), Stage.PREPARE] = None
+    """What separates cells: one character, or the word tab or space."""
+    decimal: Annotated[Literal["point", "comma"] | None, Stage.PREPARE] = None
+    """The decimal mark."""
+    header: Annotated[bool | None, Stage.PREPARE] = None
+    """Whether a row names the columns."""
+    sheet: Annotated[str | None, Stage.PREPARE] = None
+    """The workbook's sheet. By default, the fullest."""
+    day_first: Annotated[bool | None, Stage.PREPARE] = None
+    """Whether 01/02/2024 is the first of February."""
+
+    def read(self, path: Path) -> "Table":
+        from pcakit.io.tables import Format, read_table
+
+        separator = {"tab": "\t", "space": " "}.get(self.separator or "", self.separator)
+        decimal = {"point": ".", "comma": ","}.get(self.decimal or "")
+        form = Format(self.encoding, separator, decimal, self.header, self.sheet, self.day_first)
+        return read_table(path, form)

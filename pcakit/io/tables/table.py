@@ -1,0 +1,119 @@
+"""A table that has been read, and the questions that apps ask of it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
+from pcakit.errors import InputError
+from pcakit.io.tables.column import Column
+from pcakit.io.tables.format import Format
+from pcakit.io.tables.times import as_seconds
+
+
+@dataclass(frozen=True)
+class Table:
+    """``heading`` holds the header and any other rows above the data that are as wide as it."""
+
+    path: Path
+    columns: list[Column]
+    heading: list[list[str]]
+    findings: list[Finding]
+    format: Format
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].cells)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        loose = {name_key(column.name): column for column in reversed(self.columns)}
+        return loose | {column.name: column for column in self.columns}
+
+    def find(self, *names: str) -> Column | None:
+        """The first of these columns that exists, whatever its letter case, spaces or punctuation."""
+        found = (self._by_name.get(name) or self._by_name.get(name_key(name)) for name in names)
+        return next(filter(None, found), None)
+
+    def column(self, name: str) -> Column:
+        """The column that a user named, or numbered from 1."""
+        if found := self.find(name):
+            return found
+        if name.isdecimal() and 1 <= int(name) <= len(self.columns):
+            return self.columns[int(name) - 1]
+        names = [column.name for column in self.columns]
+        close = get_close_matches(name, names[:2000], n=1)
+        hint = f"Did you mean '{close[0]}'?" if close else f"Its columns are {listed(names)}."
+        raise InputError(f"{self.path} has no column '{name}'. {hint}")
+
+    def matching(self, names: Sequence[str]) -> list[Column]:
+        """The columns of numbers that a saved model needs, in its order."""
+        found = [self.find(name) for name in names]
+        if absent := [name for name, column in zip(names, found, strict=True) if column is None]:
+            raise InputError(
+                f"{self.path} lacks {counted(len(absent), 'column')} that the model uses: "
+                f"{listed(absent)}. Add them, under the same names."
+            )
+        return list(filter(None, found))
+
+    def identifiers(self) -> list[Column]:
+        """Columns that name rows: numbered ones, and text with no repeats. The best comes first."""
+
+        def names_rows(position: int, column: Column) -> bool:
+            if column.kind == "text":
+                return len(column.coded()[1]) == self.rows
+            return column.numbers_rows(first=position == 0)
+
+        return [
+            column for position, column in enumerate(self.columns) if names_rows(position, column)
+        ]
+
+    def row_names(self, column: Column | None) -> Array:
+        """The cells of an id column, or else row numbers from 1."""
+        return (column.text() if column else np.arange(1, self.rows + 1)).astype(str)
+
+    def seconds(self, column: Column) -> Array:
+        """A column of times as numbers. One that holds numbers already is taken as it is."""
+        if column.kind == "number":
+            return column.numbers()
+        place = f"{self.path}, column '{column.name}'"
+        if column.kind != "date":
+            raise InputError(f"{place} holds no times. Write them as in 2024-01-31 13:45:00.")
+        return as_seconds(column.text(), self.format.day_first, place)
+
+
+def name_key(name: str) -> str:
+    return re.sub(r"[\s_.:]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
+
+
+def as_matrix(columns: Sequence[Column]) -> tuple[Array, list[Finding]]:
+    """Columns as floats (rows, columns), and findings on any text that became NaN or was trimmed."""
+    matrix = np.empty((len(columns[0].cells), len(columns)))
+    for position, column in enumerate(columns):
+        matrix[:, position] = column.numbers()
+    return matrix, list(_conversions(columns))
+
+
+def _conversions(columns: Sequence[Column]) -> Iterable[Finding]:
+    if spoilt := [column for column in columns if len(column.stray)]:
+        examples = (
+            f"'{c.cells[int(c.stray[0])]}' in {c.name}, row {c.stray[0] + 1}" for c in spoilt
+        )
+        yield warning(
+            "stray-text",
+            f"{counted(sum(len(c.stray) for c in spoilt), 'cell')} in columns of numbers held something "
+            f"else, and counted as missing: {listed(examples, 5)}. Correct any that are typing errors.",
+        )
+    if wordy := [column.name for column in columns if column.kind in ("text", "date")]:
+        yield warning(
+            "stray-text", f"No numbers could be read in {listed(wordy)}. They count as missing."
+        )
+    if units := [f"{column.unit} in {column.name}" for column in columns if column.unit]:
+        yield info("units", f"Read the numbers without their units: {listed(units)}.")
