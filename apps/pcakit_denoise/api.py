@@ -27,8 +27,8 @@ def denoise(
     and may be white, correlated or signal-dependent. ``strength`` multiplies either.
 
     Apart from ``channel_axis``, the last two axes are rows and columns, and any before them count
-    frames. A last axis of length 3 or 4 is taken for channels unasked. Three channels are RGB and
-    four are RGBA, whose alpha is left alone; ``rgb=False`` treats each channel by itself instead.
+    frames. A last axis of length 4 or less is taken for channels unasked. Three channels are RGB
+    and four are RGBA, whose alpha is left alone; ``rgb=False`` treats each channel by itself instead.
     """
     pixels = np.asarray(image)
     if pixels.dtype.kind not in "uif":
@@ -40,7 +40,7 @@ def denoise(
 
 
 def _layout(shape: tuple[int, ...], channel_axis: int | None, rgb: bool | None) -> Layout:
-    if channel_axis is None and len(shape) > 2 and shape[-1] in (3, 4):
+    if channel_axis is None and len(shape) > 2 and shape[-1] <= 4:
         channel_axis = -1
     if channel_axis is not None:
         channel_axis = normalize_axis_index(channel_axis, len(shape))

@@ -1,9 +1,11 @@
 """Reading an image file with all that describes it, and writing new pixels back in its kind."""
 
 import io
+import logging
+import re
 import struct
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,15 +39,21 @@ _PNG_KEPT = {
 }
 _ORIENTATION = 274
 
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # damage is told in findings
+
 
 @dataclass(frozen=True)
 class ImageFile:
-    """``write`` saves other pixels with this file's metadata, in the format that ``suffix`` names."""
+    """``write`` saves other pixels with this file's metadata, in the format that ``suffix`` names.
+
+    ``expanded`` says that the file had indexed colours or one bit, which cannot hold a result.
+    """
 
     pixels: Array
     layout: Layout
     suffix: str
     write: Callable[[Path, Array], object]
+    expanded: bool = False
 
 
 def read_image(path: Path) -> ImageFile:
@@ -71,23 +79,44 @@ def _read_other(path: Path) -> ImageFile:
     with opened(path) as image:
         if image.format != "MPO" and getattr(image, "n_frames", 1) > 1:
             raise DamagedImageError("it is animated; save its frames as a TIFF stack")
+        if image.format == "PPM" and image.mode in ("L", "I", "RGB"):
+            return from_array(_pnm_samples(path, image))
         image.load()
+        expanded = image.mode in ("P", "1")
         if image.format == "PNG":  # Pillow would cut 16-bit colour to 8
-            content = path.read_bytes()
-            return from_array(imagecodecs.png_decode(content), content)
+            return replace(_read_png(path.read_bytes()), expanded=expanded)
         if image.mode in ("CMYK", "F"):
-            raise DamagedImageError("save it as TIFF or in RGB")
+            raise DamagedImageError(f"its colour mode is {image.mode}; save it as TIFF or in RGB")
         # Few viewers honour an orientation tag in a PNG, so the pixels are turned instead.
         upright = ImageOps.exif_transpose(image)
-        if upright.mode in ("P", "1"):
+        if expanded:
             upright = upright.convert("RGBA" if upright.has_transparency_data else "RGB")
         kept = {
             key: upright.info[key] for key in ("icc_profile", "dpi", "exif") if key in upright.info
         }
         header = io.BytesIO()
         Image.new("L", (1, 1)).save(header, "PNG", **kept)
-        pixels = np.asarray(upright, np.uint16 if upright.mode.startswith("I") else np.uint8)
-        return from_array(pixels, header.getvalue())
+        return replace(from_array(np.asarray(upright), header.getvalue()), expanded=expanded)
+
+
+def _pnm_samples(path: Path, image: Any) -> Array:
+    """The numbers as stored. Pillow would stretch 12 bits to 16, and cut deep colour to 8."""
+    codec, _, offset, arguments = image.tile[0]
+    deep = image.mode == "I" or (codec != "raw" and arguments[-1] > 255)
+    shape = (image.height, image.width, 3)[: 3 if image.mode == "RGB" else 2]
+    content, count = path.read_bytes()[offset:], int(np.prod(shape))
+    if codec == "ppm_plain":
+        samples = np.array(content.split()[:count], int)
+    else:
+        samples = np.frombuffer(content, ">u2" if deep else "u1", count)
+    return samples.astype(np.uint16 if deep else np.uint8).reshape(shape)
+
+
+def _read_png(content: bytes) -> ImageFile:
+    try:
+        return from_array(imagecodecs.png_decode(content), content)
+    except imagecodecs.PngError as error:
+        raise DamagedImageError("cut short or corrupt") from error
 
 
 def _png_chunks(content: bytes) -> Iterator[bytes]:
@@ -98,22 +127,32 @@ def _png_chunks(content: bytes) -> Iterator[bytes]:
         start = end
 
 
+def _open_tiff(path: Path) -> tifffile.TiffFile:
+    """Of an OME set that spans files, only this file's pages: each is a source of its own."""
+    with tifffile.TiffFile(path) as tiff:
+        spans_files = len(set(re.findall(r'FileName="(.*?)"', tiff.ome_metadata or ""))) > 1
+    return tifffile.TiffFile(path, is_ome=False) if spans_files else tifffile.TiffFile(path)
+
+
 def _read_tiff(path: Path) -> ImageFile:
     try:
-        with tifffile.TiffFile(path) as tiff:
+        with _open_tiff(path) as tiff:
             page, axes = tiff.series[0].keyframe, tiff.series[0].axes
-            _refuse_unusable(tiff, page)
-            if len(tiff.series) == 1:
+            parts = tiff.series[:1] + [s for s in tiff.series[1:] if not s.keyframe.is_reduced]
+            _refuse_unusable(tiff, parts, page)
+            if len(parts) == 1:
                 pixels = tiff.asarray()
             else:  # a stack that was saved a page at a time
-                pixels, axes = np.stack([series.asarray() for series in tiff.series]), "Q" + axes
+                pixels, axes = np.stack([series.asarray() for series in parts]), "Q" + axes
             options = _tiff_options(tiff, page, axes)
     except (ValueError, RuntimeError, IndexError, KeyError, OSError, struct.error) as error:
         raise DamagedImageError("cut short or corrupt") from error
-    if ("C" in axes and "S" in axes) or not pixels.size:
-        raise DamagedImageError("it has no pixels, or both channels and colours")
-    if axes[0] in "QI" and len(axes) == 3 and len(pixels) <= FEW_PAGES:
+    if not pixels.size:
+        raise DamagedImageError("it has no pixels")
+    if axes in ("QYX", "IYX") and len(pixels) <= FEW_PAGES:
         axes = "CYX"
+    elif axes == "QYX" and pixels.shape[-1] <= FEW_PAGES:  # an array saved with its channels last
+        axes = "YXC"
     channel_axis = next((axes.index(axis) for axis in "SC" if axis in axes), None)
     channels = 1 if channel_axis is None else pixels.shape[channel_axis]
     alpha = any(page.extrasamples[-1:])
@@ -124,27 +163,44 @@ def _read_tiff(path: Path) -> ImageFile:
     return ImageFile(pixels, layout, ".tif", lambda to, new: tifffile.imwrite(to, new, **options))
 
 
-def _refuse_unusable(tiff: tifffile.TiffFile, page: Any) -> None:
-    first = tiff.series[0]
+def _is_cut_short(tiff: tifffile.TiffFile) -> bool:
+    """tifffile returns the pages that it can reach, and JPEG's decoder fills in what is missing."""
+    last, file = tiff.pages[-1], tiff.filehandle
+    file.seek(tiff.pages.next_page_offset or 0)
+    (next_page,) = struct.unpack(tiff.tiff.offsetformat, file.read(tiff.tiff.offsetsize))
+    ends = map(sum, zip(last.dataoffsets, last.databytecounts, strict=True))
+    # A large ImageJ stack has one page, and only its description counts the rest.
+    images, page = (tiff.imagej_metadata or {}).get("images", 0), tiff.series[0].keyframe
+    lacking = images * page.imagewidth * page.imagelength > tiff.series[0].size
+    return bool(next_page >= file.size or max(ends, default=0) > file.size or lacking)
+
+
+def _refuse_unusable(tiff: tifffile.TiffFile, parts: list[Any], page: Any) -> None:
+    first = parts[0]
     if (
         page.imagewidth * page.imagelength > MAX_PIXELS
-        or sum(s.nbytes for s in tiff.series) > MAX_TIFF_BYTES
+        or sum(s.nbytes for s in parts) > MAX_TIFF_BYTES
     ):
         raise DamagedImageError(
             f"over the limit of {MAX_PIXELS // 10**6} megapixels a page or 4 GiB"
         )
-    if any((s.shape, s.dtype) != (first.shape, first.dtype) for s in tiff.series):
+    if _is_cut_short(tiff):
+        raise DamagedImageError("cut short or corrupt")
+    if any((s.shape, s.dtype) != (first.shape, first.dtype) for s in parts):
         raise DamagedImageError("it holds images of different sizes; save them apart")
     if first.dtype.kind not in "uif":
         raise DamagedImageError("its pixels are not grey levels")
     if page.photometric == tifffile.PHOTOMETRIC.PALETTE and not tiff.is_imagej:
         raise DamagedImageError("it has indexed colours; save it as RGB")
+    if page.photometric == tifffile.PHOTOMETRIC.CIELAB:  # its signed colours would wrap around
+        raise DamagedImageError("it is in Lab colour; save it as RGB")
 
 
 def _tiff_options(tiff: tifffile.TiffFile, page: Any, axes: str) -> dict[str, Any]:
     kinds = tifffile.PHOTOMETRIC
+    decoded_to_rgb = page.photometric == kinds.YCBCR and "JPEG" in page.compression.name
     options: dict[str, Any] = {
-        "photometric": kinds.RGB if page.photometric == kinds.YCBCR else page.photometric,
+        "photometric": kinds.RGB if decoded_to_rgb else page.photometric,
         "planarconfig": page.planarconfig if "S" in axes else None,
         "extrasamples": page.extrasamples or None,
         "colormap": page.colormap,
@@ -161,4 +217,8 @@ def _tiff_options(tiff: tifffile.TiffFile, page: Any, axes: str) -> dict[str, An
         }
     if page.description and not tiff.is_shaped:  # OME-XML, for one
         return options | {"description": page.description.encode(), "metadata": None}
-    return options | {"metadata": {"axes": axes}}
+    if page.description != page.shaped_description:
+        options["description"] = page.description.encode() or None
+    notes = (tiff.shaped_metadata or [{}])[0]
+    notes = {key: value for key, value in notes.items() if key not in ("shape", "truncated")}
+    return options | {"metadata": notes | {"axes": axes}}

@@ -10,7 +10,7 @@ from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding
 from pcakit.errors import InputError
 from pcakit.io.files import list_files
-from pcakit.io.images import DamagedImageError, NotAnImageError, read_each
+from pcakit.io.images import SUFFIXES, DamagedImageError, NotAnImageError, read_each
 from pcakit_denoise.formats import ImageFile, from_array, read_image
 
 EXAMPLE_SIGMA = 25
@@ -54,6 +54,8 @@ def find_references(sources: Sources, reference: Path | None) -> dict[str, Path]
     if len(files) == len(sources.paths) == 1:
         return dict(zip(sources.paths, files.values(), strict=True))
     by_stem = {_stem(name): path for name, path in files.items()}
+    # An image wins over a sidecar, such as a.xmp beside a.png.
+    by_stem |= {_stem(n): path for n, path in files.items() if path.suffix.lower() in SUFFIXES}
     if not (
         pairs := {
             n: files.get(n) or by_stem[_stem(n)] for n in sources.paths if _stem(n) in by_stem
@@ -85,4 +87,5 @@ def _read_known(path: Path) -> ImageFile:
     try:
         return read_image(path)
     except (DamagedImageError, NotAnImageError) as error:
-        raise InputError(f"{path} cannot be read: {error or 'not an image'}. Replace it.") from None
+        reason = str(error) or "not an image"
+        raise InputError(f"{path} cannot be read: {reason}. Replace it.") from None

@@ -122,7 +122,7 @@ def _record(
     measured = typical_sigma(plan(pixels, layout, DenoiseSettings()))
     removed = inspection.rms_difference(pixels, result, layout)
     gaps = pixels.dtype.kind == "f" and not np.isfinite(pixels).all()
-    return Record(name, output, used, measured, removed, gaps, psnr, peers)
+    return Record(name, output, used, measured, removed, gaps, image.expanded, psnr, peers)
 
 
 def _write_table(path: Path, records: list[Record]) -> None:

@@ -28,6 +28,7 @@ class Record:
     measured: float
     removed: float
     gaps: bool
+    expanded: bool
     psnr: tuple[float, float] | None
     peers: dict[str, tuple[float, float]]
 
@@ -103,6 +104,11 @@ def _doubts(records: list[Record]) -> Iterator[Finding]:
     if names := [r.name for r in records if r.gaps]:
         yield info(
             "nan-pixels", f"NaN and infinite pixels were left as they are in {listed(names)}."
+        )
+    if names := [r.name for r in records if r.expanded]:
+        yield info(
+            "colours-expanded",
+            f"Indexed or one-bit colours were written at 8 bits a channel: {listed(names)}.",
         )
     if names := [r.name for r in records if r.output != r.name]:
         yield info(

@@ -135,3 +135,10 @@ def test_alpha_is_left_alone_on_any_axis():
 def test_the_classic_method_keeps_what_it_is_told_to():
     np.testing.assert_allclose(denoise(NOISY, method="classic", components=64), NOISY, atol=1e-8)
     assert psnr(denoise(NOISY, method="classic", components="auto")) > psnr(NOISY) + 4
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_a_short_last_axis_is_taken_for_channels(channels):
+    image = np.random.default_rng(0).normal(100, 10, (32, 40, channels))
+    alone = denoise(image[..., 0], 10, quality="fast")
+    np.testing.assert_array_equal(denoise(image, 10, quality="fast")[..., 0], alone)

@@ -104,3 +104,17 @@ def test_apply_uses_the_saved_noise_and_says_when_it_does_not_fit(tmp_path):
     assert "under-smoothed" in applied.findings
     message = refusal("denoise", "apply", fitted.folder, tmp_path / "grey.png", out=tmp_path / "x")
     assert "uint8 RGB" in message
+
+
+def test_indexed_colours_become_rgb_with_a_finding(tmp_path):
+    Image.fromarray(noisy()).convert("P").save(tmp_path / "a.png")
+    assert "a.png" in run(tmp_path / "a.png")[0].findings["colours-expanded"]
+
+
+def test_a_sidecar_is_not_taken_for_the_reference(tmp_path):
+    (tmp_path / "clean").mkdir()
+    Image.fromarray(noisy()).save(tmp_path / "a.png")
+    Image.fromarray(CLEAN).save(tmp_path / "clean/a.tif")
+    (tmp_path / "clean/a.xmp").write_text("notes")
+    results, _ = run(tmp_path / "a.png", "--reference", tmp_path / "clean")
+    assert results.summary["psnr"] > 30
