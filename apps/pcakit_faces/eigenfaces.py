@@ -50,7 +50,7 @@ def fit_face_space(images: Array, count: int | None, rng: np.random.Generator) -
     variants = _variants(images)
     return FaceSpace(
         shape=images.shape[1:],
-        basis=_compact_basis(flat(images), count or VARIANCE_KEPT),
+        basis=_compact_basis(flat(images), VARIANCE_KEPT if count is None else count),
         prior=_compact_basis(variants, min(PRIOR_AXES, len(variants) - 1, variants.shape[1])),
     )
 

@@ -28,6 +28,8 @@ class FaceRecognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, images: ArrayLike, people: ArrayLike) -> Self:
         faces = _stack(images)
+        if not 0 < self.false_accept < 1:
+            raise ValueError(f"false_accept={self.false_accept} is a share, between 0 and 1.")
         self.classes_, codes = np.unique(np.asarray(people), return_inverse=True)
         if codes.shape != (len(faces),) or len(self.classes_) < 2:
             raise ValueError("Give one person for each image, and at least two different people.")
@@ -88,6 +90,8 @@ class Eigenfaces(BaseEstimator):  # type: ignore[misc]
     def restore(self, images: ArrayLike, hidden_mask: ArrayLike) -> Array:
         """Infer the pixels where the mask is true: one mask for all images, or one for each."""
         hidden = np.asarray(hidden_mask, bool)
+        if hidden.shape[-2:] != np.shape(images)[-2:]:
+            raise ValueError(f"The mask is {hidden.shape}, and the images are {np.shape(images)}.")
         faces = self._like_fitted(_stack(np.where(hidden, 0, images)))
         masks = np.broadcast_to(hidden, faces.shape)
         keys = np.array([np.packbits(mask).tobytes().hex() for mask in masks])
@@ -108,6 +112,8 @@ class Eigenfaces(BaseEstimator):  # type: ignore[misc]
 
 
 def _stack(images: ArrayLike) -> Array:
+    if isinstance(images, list | tuple) and len({np.shape(image) for image in images}) > 1:
+        raise ValueError("The images differ in size. Resize them to one shape.")
     faces = np.asarray(images)
     if faces.ndim != 3 or faces.size == 0:
         raise ValueError(f"Give grey images as (n, height, width), not {faces.shape}.")

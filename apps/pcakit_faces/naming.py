@@ -16,8 +16,12 @@ _CONVENTIONS = (
     re.compile(r"([^.]{2,})\.[^.]+"),  # subject01.happy
     re.compile(r"(\D+)\d+"),  # ann3
 )
+_POSED = re.compile(r"([^-_ ]+)[-_ ](.+)")  # ann_happy, yaleB01_P00A+000E+00
+_COPY_MARK = re.compile(r"( -)? copy( \(?\d+\)?)?$", re.IGNORECASE)
+_DATE = re.compile(r"(?<=[-_ ])(19|20)\d\d([-_]?)[01]\d\2[0-3]\d(?!\d).*")
 _CAMERA_NAME = re.compile(
-    r"_?(img|dsc[nf]?|pxl|pic|image|photo|frame|scan|screenshot|face)(?![a-z])|\d{8}|\d{4}-\d\d-",
+    r"_?(img|dsc[nf]?|pxl|pic|image|photo|frame|scan|screenshot|face|whatsapp)(?![a-z])"
+    r"|[p\d]\d{7}|\d{4}-\d\d-",
     re.IGNORECASE,
 )
 
@@ -69,16 +73,29 @@ def _by_file_name(names: Sequence[str]) -> list[str]:
         repeats = max(Counter(filter(None, people)).values(), default=0)
         if repeats > 1 and 2 * sum(map(bool, matches)) >= sum(map(bool, stems)):
             return people
+    if posed := _by_pose(stems):
+        return posed
     numbered = _CONVENTIONS[0]
     bare = [match[1] if (match := numbered.fullmatch(stem)) else stem for stem in stems]
     return [NOBODY] * len(names) if re.search(r"\d", "".join(bare)) else _one_spelling(bare)
+
+
+def _by_pose(stems: Sequence[str]) -> list[str] | None:
+    """``ann_happy`` is told from ``ann_lee`` in that most names recur, and so do most poses."""
+    matches = [_POSED.fullmatch(stem) for stem in stems]
+    for part in (1, 2):
+        counts = Counter(match[part].casefold() for match in matches if match)
+        if sum(count for count in counts.values() if count > 1) <= 0.75 * len(stems):
+            return None
+    return _one_spelling([m[1] if m else s for m, s in zip(matches, stems, strict=True)])
 
 
 def _stem(name: str) -> str:
     path = PurePosixPath(name)
     if _CAMERA_NAME.match(name):
         return NOBODY
-    return path.stem if path.suffix.lower() in SUFFIXES else name
+    stem = path.stem if path.suffix.lower() in SUFFIXES else name
+    return _DATE.sub("0", _COPY_MARK.sub("", stem))  # a date numbers the shot
 
 
 def _one_spelling(people: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """From a folder of image files to one stack of grey faces, with an account of every file."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,14 @@ from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
 from pcakit.io.files import list_files
-from pcakit.io.images import DamagedImageError, NotAnImageError, read_each, read_grey, resized
+from pcakit.io.images import (
+    DamagedImageError,
+    NotAnImageError,
+    opened,
+    read_each,
+    read_grey,
+    resized,
+)
 from pcakit_faces.frames import FRAME_PIXELS, Shape, shape_with
 
 MAX_FILES = 50_000
@@ -42,7 +50,17 @@ def read_folder(source: Path, *, detect: bool, shape: Shape | None = None) -> Fo
     sizes = {name: size for name, (_, size) in read.items()}
     shape = shape or Counter(face.shape for face in faces.values()).most_common(1)[0][0]
     images = np.stack([resized(face, shape) for face in faces.values()])
+    if several := [name for name in faces if _has_more_frames(files[name])]:
+        message = f"Only the first frame was used of {listed(several)}. Save one face to a file."
+        findings.append(warning("extra-frames", message))
     return Folder(images, list(faces), left_out, findings + _resizing(sizes, shape))
+
+
+def _has_more_frames(path: Path) -> bool:
+    """The further frames of a camera's JPEG are previews and depth maps, and do not count."""
+    with suppress(DamagedImageError), opened(path) as image:
+        return image.format != "MPO" and getattr(image, "is_animated", False)
+    return True  # the first frame was read, so the damage is in a later one
 
 
 def _read_face(path: Path, detect: bool) -> tuple[Array, Shape]:

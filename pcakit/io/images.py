@@ -21,7 +21,8 @@ FORMATS = ("PPM", "PNG", "JPEG", "GIF", "TIFF", "BMP", "WEBP")
 """Pillow's other decoders stay shut: one of them, for EPS, runs an outside program."""
 
 SUFFIXES = frozenset(
-    {".pgm", ".ppm", ".pnm", ".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp"}
+    {".pgm", ".ppm", ".pnm", ".png", ".gif", ".tif", ".tiff", ".bmp", ".webp"}
+    | {".jpg", ".jpeg", ".jfif"}
 )
 UNSUPPORTED_SUFFIXES = frozenset({".heic", ".heif", ".avif", ".cr2", ".cr3", ".raf", ".jp2"})
 

@@ -50,3 +50,15 @@ def test_restoration_beats_the_mean_face_in_the_inputs_range(white):
     np.testing.assert_array_equal(restored[~hidden], unseen[~hidden])
     error, baseline = (np.mean((x - unseen)[hidden] ** 2) for x in (restored, model.mean_face_))
     assert error < 0.8 * baseline
+
+
+def test_unusable_arguments_are_named():
+    faces = np.random.default_rng(0).random((4, 12, 10))
+    with pytest.raises(ValueError, match="at least 1"):
+        Eigenfaces(0).fit(faces)
+    with pytest.raises(ValueError, match=r"mask is \(10, 12\)"):
+        Eigenfaces().fit(faces).restore(faces, np.eye(10, 12))
+    with pytest.raises(ValueError, match="differ in size"):
+        FaceRecognizer().fit([faces[0], faces[1, 1:]], ["ann", "bob"])
+    with pytest.raises(ValueError, match="false_accept=5"):
+        FaceRecognizer(5).fit(faces, list("aabb"))

@@ -65,3 +65,9 @@ def test_different_shots_are_not_copies():
 def test_the_example_undoes_line_end_translation():
     intact = b"P5\n92 112\n255\n" + (bytes(range(256)) * 41)[: 92 * 112]
     assert _mended(intact.replace(b"\n", b"\r\n")) == _mended(intact) == intact
+
+
+def test_frames_after_the_first_are_not_dropped_in_silence(tmp_path):
+    save(tmp_path / "a.tif", orl()[0, 0], save_all=True, append_images=[Image.new("L", (92, 112))])
+    (finding,) = read_folder(tmp_path, detect=False).findings
+    assert (finding.code, "a.tif" in finding.message) == ("extra-frames", True)
