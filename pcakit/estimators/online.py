@@ -52,6 +52,8 @@ class OnlinePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             )
         if not 0 < self.forgetting <= 1:
             raise ValueError(f"forgetting={self.forgetting} must be above 0, and at most 1.")
+        if self.n_oversamples < 0:
+            raise ValueError(f"n_oversamples={self.n_oversamples} must be 0 or more.")
         with conventions.naming_columns(self):
             Columns.of(x)  # refuses a bad batch before any of it is absorbed
         tracked = min(self.n_components + self.n_oversamples, width)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -129,7 +130,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
         Only the moments are updated. They are decomposed when a result is first asked for.
         """
-        self._checked_rank()
+        rank = self._checked_rank()
         first = not hasattr(self, "moments_")
         lazy = distributed.is_dask(X)
         x = conventions.checked(self, _stand_in(X) if lazy else X, reset=first)
@@ -137,6 +138,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             raise ValueError(
                 f"The covariance matrix of {x.shape[1]:,} columns is too large; the limit is "
                 f"{MAX_DIRECT_SIDE:,}. Use OnlinePCA, or fit on a memory-mapped array."
+            )
+        if isinstance(rank, Integral) and not 1 <= rank <= x.shape[1]:  # before a long stream
+            raise ValueError(
+                f"n_components={rank}, but {x.shape[1]} columns allow at most {x.shape[1]}, "
+                "and at least 1."
             )
         with conventions.naming_columns(self):
             return self._add(distributed.merged_moments(X) if lazy else Moments.of(x))

@@ -4,7 +4,7 @@ import warnings
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 
 import numpy as np
 
@@ -163,7 +163,9 @@ def _count(rank: Rank, most: int, reason: str) -> int | None:
         if rank is not None and not 1 <= int(rank) <= most:
             raise ValueError(f"n_components={rank}, but {reason} at most {most}, and at least 1.")
         return most if rank is None else int(rank)
-    if not 0 < rank <= 1:
+    if not isinstance(rank, Real):
+        raise ValueError(f"n_components={rank!r} is neither a count nor a share of the variance.")
+    if not 0 < float(rank) <= 1:
         raise ValueError(f"n_components={rank}: a share of the variance lies between 0 and 1.")
     return None
 

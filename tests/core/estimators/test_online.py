@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pytest
 from scipy.linalg import subspace_angles
 
 from pcakit import PCA, OnlinePCA
@@ -29,3 +30,8 @@ def test_forgetting_follows_a_change_in_little_memory():
     assert subspace_angles(quick.components_.T, axes).max() < 0.15
     assert subspace_angles(slow.components_.T, axes).max() > 1
     assert len(pickle.dumps(quick)) < 2000 * 8 * 40
+
+
+def test_negative_oversampling_cannot_cost_a_component():
+    with pytest.raises(ValueError, match="n_oversamples=-1"):
+        OnlinePCA(2, n_oversamples=-1).fit(np.eye(3))

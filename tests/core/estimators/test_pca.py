@@ -140,3 +140,13 @@ def test_truncated_svd_is_scikit_learns():
     for name in ("components_", "singular_values_", "explained_variance_ratio_"):
         np.testing.assert_allclose(getattr(ours, name), getattr(peer, name), atol=1e-5)
     np.testing.assert_allclose(ours.transform(x), peer.transform(x), atol=1e-5)
+
+
+def test_a_stream_refuses_too_many_components_at_its_first_batch():
+    with pytest.raises(ValueError, match="at most 3"):
+        PCA(4).partial_fit(np.eye(3))
+
+
+def test_a_rank_that_is_no_number_is_named():
+    with pytest.raises(ValueError, match="neither a count nor a share"):
+        PCA([2]).fit(np.eye(3))
