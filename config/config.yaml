@@ -5,3 +5,5 @@ faces:
   # staff: {input: photos/staff, components: 50}
 denoise:
   example: {}
+cascade:
+  example: {}

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from pcakit.errors import InputError
@@ -25,6 +25,12 @@ class Stage(StrEnum):
 
 Source = Annotated[Path, AfterValidator(Path.expanduser)]
 """A file or folder that is read. It is digested, watched for changes, and never written to."""
+
+
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda x: x if isinstance(x, list | tuple) else [x])
+]
+"""A repeatable flag. In YAML it is a list, or one name."""
 
 
 class Options(BaseModel):

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from numbers import Integral
 from typing import Any, get_args
 
+import numpy as np
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
@@ -18,6 +19,13 @@ _SOLVERS |= {name: name for name in get_args(Solver)}
 
 def checked(estimator: Any, X: Any, *, reset: bool) -> Matrix:
     """Validate without a copy or a pass over the values: the solvers' own sums reveal a NaN."""
+    if np.ma.is_masked(X):
+        X = X.astype(np.float64).filled(np.nan)
+    for name, dtype in (
+        getattr(X, "dtypes", {}).items() if hasattr(X, "iloc") and X.ndim == 2 else ()
+    ):
+        if dtype.kind not in "biuf" and X[[name]].infer_objects().dtypes.iloc[0].kind not in "biuf":
+            raise ValueError(f"Column {name!r} holds {dtype}, not numbers. Drop it or encode it.")
     return validate_data(
         estimator, X, reset=reset, accept_sparse=("csr", "csc"), ensure_all_finite=False
     )
@@ -44,6 +52,8 @@ def seed_of(random_state: Any) -> int:
     """Unlike in scikit-learn, None is a fixed seed: the same data gives the same answer."""
     if random_state is None or isinstance(random_state, Integral):
         return int(random_state or 0)
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
     return int(check_random_state(random_state).randint(2**31))
 
 

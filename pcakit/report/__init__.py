@@ -1,13 +1,14 @@
 """The report kit: apps describe sections with these values, and `page` turns them into HTML."""
 
 from pcakit.report.blocks import Block, Picture, Pictures, Section, Slider, Table, Wipe
-from pcakit.report.charts import Axis, Bars, Chart, Line, Points, Rule, histogram
+from pcakit.report.charts import Axis, Bars, Chart, Heatmap, Line, Points, Rule, clouds, histogram
 
 __all__ = [
     "Axis",
     "Bars",
     "Block",
     "Chart",
+    "Heatmap",
     "Line",
     "Picture",
     "Pictures",
@@ -17,5 +18,6 @@ __all__ = [
     "Slider",
     "Table",
     "Wipe",
+    "clouds",
     "histogram",
 ]

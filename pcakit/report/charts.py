@@ -27,6 +27,7 @@ class Axis:
     log: bool = False
     percent: bool = False
     limits: tuple[float, float] | None = None
+    downward: bool = False
 
     def layout(self) -> Json:
         layout: Json = {"title": {"text": plain(self.title), "standoff": 8}, "automargin": True}
@@ -37,6 +38,8 @@ class Axis:
             layout |= {"tickformat": "~%", "hoverformat": ".1%"}
         if self.limits:
             layout["range"] = values(np.log10(self.limits) if self.log else self.limits)
+        if self.downward:
+            layout["autorange"] = "reversed"
         return layout
 
 
@@ -92,6 +95,37 @@ class Bars:
 
 
 @dataclass(frozen=True)
+class Heatmap:
+    """``z`` (len(y), len(x)), with ``name`` on its colour bar. A ``signed`` one is white at zero."""
+
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+    z: ArrayLike
+    signed: bool = False
+    numbers: str = ""
+    """A d3 format in which to print the values in their cells."""
+
+    def trace(self, turn: int) -> Json:
+        scale = [[0, PALETTE[1]], [0.5, "#fff"], [1, PALETTE[0]]]
+        trace: Json = {
+            "type": "heatmap",
+            "x": values(self.x),
+            "y": values(self.y),
+            "z": values(self.z),
+        }
+        trace["colorscale"] = (
+            scale if self.signed else [[0, "#fff"], [0.5, PALETTE[5]], [1, "#08306b"]]
+        )
+        trace["colorbar"] = {"title": {"text": plain(self.name), "side": "right"}, "thickness": 12}
+        if self.signed:
+            trace["zmid"] = 0
+        if self.numbers:
+            trace |= {"texttemplate": f"%{{z:{self.numbers}}}", "xgap": 1, "ygap": 1}
+        return trace
+
+
+@dataclass(frozen=True)
 class Rule:
     """A labelled line across the chart, at one ``x`` or one ``y``."""
 
@@ -116,7 +150,7 @@ class Rule:
         }
 
 
-Series = Line | Points | Bars
+Series = Line | Points | Bars | Heatmap
 
 
 @dataclass(frozen=True)
@@ -156,6 +190,16 @@ def histogram(samples: Mapping[str, Array], bins: int = 40) -> list[Bars]:
     edges = np.histogram_bin_edges(np.concatenate(list(samples.values())), bins)
     middles = (edges[:-1] + edges[1:]) / 2
     return [Bars(name, middles, np.histogram(sample, edges)[0]) for name, sample in samples.items()]
+
+
+def clouds(x: Array, y: Array, groups: Array, labels: Array, most: int = 12) -> list[Points]:
+    """A cloud for each of the largest groups, and one for the rest, thinned alike to fit a page."""
+    shown = np.arange(0, len(x), -(-len(x) // MAX_POINTS) or 1)
+    names, codes, sizes = np.unique(groups[shown], return_inverse=True, return_counts=True)
+    large = np.sort(np.argsort(-sizes, kind="stable")[:most])
+    members = [(str(names[code]) or "(none)", shown[codes == code]) for code in large]
+    members += [("(others)", shown[~np.isin(codes, large)])] * (len(names) > most)
+    return [Points(name, x[rows], y[rows], labels[rows]) for name, rows in members]
 
 
 def _categories(columns: Iterable[list[Any]]) -> Json:

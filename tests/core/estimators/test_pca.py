@@ -150,3 +150,10 @@ def test_a_stream_refuses_too_many_components_at_its_first_batch():
 def test_a_rank_that_is_no_number_is_named():
     with pytest.raises(ValueError, match="neither a count nor a share"):
         PCA([2]).fit(np.eye(3))
+
+
+def test_text_and_masked_values_are_refused_with_their_column():
+    with pytest.raises(ValueError, match="'site' holds"):
+        PCA().fit(WINE.assign(site="north"))
+    with pytest.raises(ValueError, match="Column 12"):
+        PCA().fit(np.ma.masked_greater(X, 1000))

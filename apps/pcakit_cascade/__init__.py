@@ -1,0 +1,11 @@
+"""PCA then LDA, for tables with more features than samples."""
+
+from typing import TYPE_CHECKING
+
+from pcakit.lazy import exports
+
+if TYPE_CHECKING:
+    from pcakit_cascade.estimator import PCALDA
+
+__all__ = ["PCALDA"]
+__getattr__ = exports(__name__, PCALDA="estimator")

@@ -1,0 +1,41 @@
+"""The app's entry point and its settings."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pcakit.app.contract import App
+from pcakit.app.settings import ApplySettings, Names, Settings, Source, Stage, TableOptions
+
+
+class CascadeSettings(TableOptions, Settings):
+    label: Annotated[str | None, Stage.PREPARE] = None
+    """The column that holds the classes or, for samples in columns, the row. A name or a number."""
+    labels: Annotated[Source | None, Stage.PREPARE] = None
+    """A second table that holds the classes, joined by the samples' ids."""
+    group: Annotated[str | None, Stage.PREPARE] = None
+    """The column or row in which replicates share a value. They are kept in one fold."""
+    samples: Annotated[Literal["auto", "rows", "columns"], Stage.PREPARE] = "auto"
+    """Whether each sample is a row or a column."""
+    exclude: Annotated[Names, Stage.PREPARE] = ()
+    """A column of numbers that is not a feature. Repeat it for more."""
+    components: Annotated[int | None, Field(ge=1)] = None
+    """Fixes the number of principal components. With --shrinkage, gives the textbook cascade."""
+    shrinkage: Annotated[float | None, Field(ge=0, le=1)] = None
+    """Fixes how far the within-class covariance is shrunk towards a sphere."""
+    permutations: Annotated[int, Field(ge=0, le=9999)] = 99
+    """The most shuffles of the labels in the permutation test."""
+
+
+class CascadeApplySettings(TableOptions, ApplySettings):
+    pass
+
+
+APP = App(
+    name="cascade",
+    package="pcakit_cascade",
+    title="Classification",
+    purpose="Classify the samples of a wide table by PCA and LDA, with an accuracy that is real.",
+    settings=CascadeSettings,
+    apply_settings=CascadeApplySettings,
+)

@@ -1,0 +1,186 @@
+"""The tuned cascade: the best quarter of a grid of settings, calibrated and averaged.
+
+With sixty samples the single best setting is mostly luck. An average of good ones is steadier.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.folds import held_out, stratified_folds
+from pcakit.estimators.discriminant import ClassScatter
+from pcakit_cascade.grid import UNSEEN, Discriminants, fit_grid
+from pcakit_cascade.views import MAX_COMPONENTS, Features, Training, View, ViewName
+
+RANKS = (3, 5, 8, 12, 16, 25, 40, 80, MAX_COMPONENTS)
+SHRINKAGES = (0.001, 0.01, 0.03, 0.1, 0.3, 0.6, 0.9)
+FOLDS = 5
+KEPT_SHARE = 0.25
+SHARPNESS = np.geomspace(0.03, 30, 16)
+"""The spreads of logits that calibration tries: from a shrug to certainty."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The settings to try in each view. With k and shrinkage both fixed, it is the ``textbook``."""
+
+    views: list[ViewName]
+    ranks: Array
+    shrinkages: Array
+    textbook: bool
+
+    @classmethod
+    def of(cls, table: Features, rank: int | None, shrinkage: float | None) -> Self:
+        ranks = [rank] if rank else np.unique(np.minimum(RANKS, min(table.values.shape)))
+        pairs = np.meshgrid(ranks, SHRINKAGES if shrinkage is None else [shrinkage], indexing="ij")
+        textbook = rank is not None and shrinkage is not None
+        return cls(
+            ["all"] if textbook else table.view_names(), *(p.ravel() for p in pairs), textbook
+        )
+
+    def training(self, table: Features, rows: Array) -> Training:
+        return Training(table, rows, int(self.ranks.max()))
+
+
+@dataclass(frozen=True)
+class Branch:
+    """The chosen settings of one view. Their ``rules`` give calibrated logits."""
+
+    view: View
+    ranks: Array
+    shrinkages: Array
+    rules: Discriminants
+
+
+@dataclass(frozen=True)
+class Cascade:
+    """``branches`` start with that of the best setting, whose discriminants are ``axes`` (r, C - 1)."""
+
+    branches: list[Branch]
+    axes: Array
+
+    def probabilities(self, table: Features) -> Array:
+        logits = [branch.rules.logits(branch.view.scores(table)) for branch in self.branches]
+        return np.asarray(softmax(np.concatenate(logits), axis=2).mean(axis=0))
+
+    def discriminant_scores(self, table: Features) -> Array:
+        return np.asarray(self.branches[0].view.scores(table) @ self.axes)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Every setting fitted on some rows: by view, the view, all rows' scores, and the rules."""
+
+    rows: Array
+    fits: list[tuple[View, Array, Discriminants]]
+
+    @classmethod
+    def of(cls, training: Training, grid: Grid, classes: Array) -> Self:
+        rows, fits = training.rows, []
+        for name in grid.views:
+            view, scores = training.view(name, classes)
+            rules = fit_grid(
+                scores[rows], classes[rows], classes.max() + 1, grid.ranks, grid.shrinkages
+            )
+            fits.append((view, scores, rules))
+        return cls(rows, fits)
+
+    def logits(self, rows: Array) -> Array:
+        """(views x settings, rows, C)."""
+        return np.concatenate([rules.logits(scores[rows]) for _, scores, rules in self.fits])
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Indices of the kept ``settings``, best first, and the ``factors`` that calibrate their logits."""
+
+    settings: Array
+    factors: Array
+
+
+def fit_cascade(
+    table: Features, classes: Array, groups: Array | None, grid: Grid, rng: np.random.Generator
+) -> Cascade:
+    """``classes`` (n,) count from 0."""
+    tests = [] if grid.textbook else held_out(stratified_folds(classes, FOLDS, rng, groups))
+    inner = [(Trial.of(grid.training(table, ~test), grid, classes), test) for test in tests]
+    final = Trial.of(grid.training(table, np.ones(len(classes), bool)), grid, classes)
+    return _assembled(final, choose(inner, grid, classes), grid, classes)
+
+
+def choose(inner: Sequence[tuple[Trial, Array]], grid: Grid, classes: Array) -> Choice:
+    """Calibrate each setting on the rows that its trials held out, and rank them by Brier score.
+
+    Every class weighs the same. Targets are softened as by Platt (1999), so that a few rows that
+    happen to separate cannot buy certainty.
+    """
+    tests = [(trial, test & np.isin(classes, classes[trial.rows])) for trial, test in inner]
+    if not any(test.any() for _, test in tests):  # nothing to tune on: take the steadiest setting
+        return Choice(np.array([len(grid.ranks) - 1]), np.ones(1))
+    logits = np.concatenate([trial.logits(test) for trial, test in tests], axis=1)
+    truth = np.concatenate([classes[test] for _, test in tests])
+    count, sizes = logits.shape[2], np.bincount(truth)[truth, None]
+    weights, hits = 1 / sizes, truth[:, None] == np.arange(count)
+    seen = logits > UNSEEN / 2
+    doubt = 1 / (len(truth) + 2)
+    targets = seen[0] * np.where(hits, 1 - doubt, doubt / (count - 1))
+    logits = np.where(seen, logits - np.mean(logits, axis=2, where=seen, keepdims=True), 0)
+    spreads = np.sqrt(np.mean(logits**2, axis=(1, 2))) + 1e-300
+    unit = (logits / spreads[:, None, None]).astype(np.float32)
+    # Classes go first, since reductions over a short last axis are slow.
+    unit, barred = (
+        unit.transpose(2, 0, 1).copy(),
+        np.where(seen[0], 0, -50).T[:, None].astype(np.float32),
+    )
+    losses = [
+        -np.einsum(
+            "csn,nc->s", log_softmax(np.float32(sharp) * unit + barred, axis=0), weights * targets
+        )
+        for sharp in SHARPNESS
+    ]
+    sharpness = SHARPNESS[np.argmin(losses, axis=0)]
+    misses = softmax(sharpness[:, None] * unit + barred, axis=0) - hits.T[:, None]
+    order = np.argsort(np.einsum("csn,n->s", misses**2, weights[:, 0]), kind="stable")
+    best = order[: max(round(KEPT_SHARE * len(order)), 1)]
+    return Choice(best, np.where(spreads > 1e-200, sharpness / spreads, 1)[best])
+
+
+def probabilities(trial: Trial, choice: Choice, grid: Grid, classes: Array, rows: Array) -> Array:
+    """What the cascade of this trial and choice says of some rows of its own table."""
+    logits = trial.logits(rows)[choice.settings] * choice.factors[:, None, None]
+    return np.asarray(
+        softmax(logits + _log_priors(grid, classes[trial.rows], logits.shape[2]), axis=2).mean(
+            axis=0
+        )
+    )
+
+
+def _log_priors(grid: Grid, classes: Array, count: int) -> Array:
+    """The textbook takes the classes' shares. Tuning is for balanced accuracy, so it takes none."""
+    sizes = np.bincount(classes, minlength=count)
+    return np.where(sizes > 0, np.log(np.maximum(sizes, 1)) * grid.textbook, UNSEEN)
+
+
+def _assembled(final: Trial, choice: Choice, grid: Grid, classes: Array) -> Cascade:
+    view_of, cell_of = np.divmod(choice.settings, len(grid.ranks))
+    priors, branches = _log_priors(grid, classes, classes.max() + 1), []
+    for index in dict.fromkeys(view_of.tolist()):
+        view, _, rules = final.fits[index]
+        cells, factors = cell_of[view_of == index], choice.factors[view_of == index, None]
+        calibrated = Discriminants(
+            rules.weights[cells] * factors[..., None], rules.offsets[cells] * factors + priors
+        )
+        ranks = np.minimum(grid.ranks[cells], len(view.basis.axes))
+        branches.append(Branch(view, ranks, grid.shrinkages[cells], calibrated))
+    best, scores = branches[0], final.fits[view_of[0]][1]
+    shrinkage = np.clip(best.shrinkages[0], 1e-9, 1 - 1e-9)
+    found = ClassScatter.of(scores[:, : best.ranks[0]], classes).discriminants(
+        shrinkage / (1 - shrinkage)
+    )
+    axes = np.zeros((scores.shape[1], min(classes.max(), len(final.fits[0][0].basis.mean))))
+    axes[: len(found), : found.shape[1]] = found[:, : axes.shape[1]] / np.sqrt(1 - shrinkage)
+    return Cascade(branches, axes)

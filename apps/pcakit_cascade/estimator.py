@@ -1,0 +1,97 @@
+"""The cascade as a scikit-learn classifier and transformer."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.utils import check_consistent_length
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pcakit.arrays import Array
+from pcakit.estimators.conventions import seed_of
+from pcakit.linalg.blocks import own_threads
+from pcakit_cascade.ensemble import Grid, fit_cascade
+from pcakit_cascade.importance import feature_weights
+from pcakit_cascade.views import Features
+
+
+class PCALDA(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Standardise, reduce by PCA, and classify by shrinkage LDA. Gaps (NaN) are filled by means.
+
+    Whichever of ``n_components`` and ``shrinkage`` is None is tuned, and probabilities are then
+    calibrated for classes that are equally likely beforehand. With both given, this is
+    ``StandardScaler``, ``PCA`` and ``LinearDiscriminantAnalysis(solver="lsqr")`` in a pipeline.
+
+    ``n_components_`` and ``shrinkage_`` are those of the best setting, on whose discriminant axes
+    `transform` projects. ``feature_importances_`` are shares of the standardised weights.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        shrinkage: float | None = None,
+        *,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.shrinkage = shrinkage
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Rows that share a value of ``groups`` stay in one fold while tuning."""
+        x, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
+        check_classification_targets(y)
+        check_consistent_length(y, groups)
+        self.classes_, classes = np.unique(y, return_inverse=True)
+        self._check_settings(min(x.shape))
+        table, rng = Features(x), np.random.default_rng(seed_of(self.random_state))
+        grid = Grid.of(table, self.n_components, self.shrinkage)
+        with own_threads():
+            self.cascade_ = fit_cascade(
+                table, classes, None if groups is None else np.asarray(groups), grid, rng
+            )
+        best = self.cascade_.branches[0]
+        self.n_components_, self.shrinkage_ = int(best.ranks[0]), float(best.shrinkages[0])
+        self.feature_importances_ = feature_weights(self.cascade_, x.shape[1])
+        self._n_features_out = self.cascade_.axes.shape[1]
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        table = self._table(X)
+        return self.cascade_.probabilities(table)
+
+    def predict(self, X: Any) -> Array:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
+
+    def transform(self, X: Any) -> Array:
+        """Scores on the discriminant axes, of which there is one fewer than classes."""
+        table = self._table(X)
+        return self.cascade_.discriminant_scores(table)
+
+    def _table(self, X: Any) -> Features:
+        check_is_fitted(self)
+        return Features(
+            validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
+        )
+
+    def _check_settings(self, most: int) -> None:
+        if len(self.classes_) < 2:
+            raise ValueError("The labels hold one class, and a classifier needs two.")
+        rank = self.n_components
+        if rank is not None and not (isinstance(rank, Integral) and 1 <= int(rank) <= most):
+            raise ValueError(f"n_components={rank}, but this data allows 1 to {most}.")
+        if self.shrinkage is not None and not 0 <= self.shrinkage <= 1:
+            raise ValueError(f"shrinkage={self.shrinkage} must lie from 0 to 1.")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

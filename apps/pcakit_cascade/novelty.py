@@ -1,0 +1,44 @@
+"""Telling when a new row is unlike those that the model was fitted on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.folds import stratified_folds
+from pcakit.diagnostics.limits import chi_square_limit, cross_validated, t2_and_spe
+from pcakit_cascade.views import Features, View, filled, reduced, varying
+
+RANK = 10
+MARGIN = 1.5
+"""Over the 99% limit, which real tables' heavy tails pass too often."""
+
+
+@dataclass(frozen=True)
+class Familiar:
+    """The leading components of the training rows, and ``limits`` (2,) on T2 and SPE."""
+
+    view: View
+    limits: Array
+
+    def strangeness(self, table: Features) -> Array:
+        """Above 1 for a row that is unlike the training rows."""
+        return np.asarray((_distances(self.view, table.values) / self.limits).max(axis=1))
+
+
+def learn_familiar(table: Features, groups: Array, rng: np.random.Generator) -> Familiar:
+    x = table.values
+    folds = stratified_folds(np.zeros(len(x)), 5, rng, groups)
+    distances = cross_validated(lambda test: _distances(_fitted(x[~test]), x[test]), folds)
+    # A few wild rows among the training data must not widen the limit for everyone.
+    tamed = np.minimum(distances, np.quantile(distances, 0.95, axis=0))
+    return Familiar(_fitted(x), np.maximum(MARGIN * chi_square_limit(tamed), 1e-6))
+
+
+def _fitted(x: Array) -> View:
+    return reduced("all", filled(x), varying(filled(x)), RANK)
+
+
+def _distances(view: View, x: Array) -> Array:
+    used = x[:, view.features]
+    return t2_and_spe(view.basis, np.where(np.isnan(used), view.basis.mean, used))

@@ -1,0 +1,46 @@
+"""How far a row lies from a fitted basis, which columns are to blame, and how far is too far.
+
+Textbook limits assume independent Gaussian rows and a basis known exactly, and on real data they
+flag far too much. These limits come from rows that the basis was not fitted on.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import chdtri
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.folds import held_out
+from pcakit.linalg import Basis
+
+
+def t2_and_spe(basis: Basis, x: Array) -> Array:
+    """Hotelling's T2 within the axes, and the squared prediction error across them: (n, 2)."""
+    t2 = np.sum((basis.project(x) * basis.whitening) ** 2, axis=1)
+    return np.stack([t2, basis.squared_residuals(x)], axis=1)
+
+
+def residuals(basis: Basis, x: Array) -> Array:
+    """What the axes leave of standardised rows (n, d). Its squares are the contributions to SPE."""
+    standard = (x - basis.mean) / basis.scale
+    return np.asarray(standard - standard @ basis.axes.T @ basis.axes)
+
+
+def t2_contributions(basis: Basis, x: Array) -> Array:
+    """Each column's share (n, d) of T2: the squares of the ZCA-whitened row."""
+    return np.asarray((basis.project(x) * basis.whitening @ basis.axes) ** 2)
+
+
+def cross_validated(statistic: Callable[[Array], Array], folds: Array) -> Array:
+    """The statistics of all folds, stacked. ``statistic`` fits without a mask's rows, and scores them."""
+    return np.concatenate([statistic(mask) for mask in held_out(folds)])
+
+
+def chi_square_limit(values: Array, level: float = 0.99) -> Array:
+    """For each column, the quantile of the scaled chi-square with its mean and variance (Box, 1954).
+
+    Unlike an empirical quantile, it can be had from a few dozen values.
+    """
+    mean = np.maximum(values.mean(axis=0), 1e-100)
+    variance = np.maximum(values.var(axis=0), 1e-6 * mean**2)
+    return np.asarray(variance / (2 * mean) * chdtri(2 * mean**2 / variance, 1 - level))
