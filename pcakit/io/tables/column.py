@@ -10,19 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pcakit.arrays import Array
-from pcakit.errors import InputError
-from pcakit.io.tables.numerals import MISSING, decimal_shown_by, is_number, parse
-from pcakit.io.tables.times import looks_like_time
+from pcakit.io.tables.numerals import MISSING
 
 Kind = Literal["number", "date", "text", "empty"]
 
-SAMPLE = 40
-_MISSING = pa.array(sorted(MISSING))
-_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_CODE = r"^(0\d+|\d{16,})$"  # a leading zero, or more digits than a float holds
+MIN_COUNT, MIN_SHUFFLED, MIN_RISING = 5, 10, 16
+"""Rows before whole numbers that count up, fill a range, or only rise are unlikely measurements."""
+
 _ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|no|nr|num|key|code|idx|index)|(sample|patient|subject|row|case|record|customer|user)"
-    r"[\W_]*(id|no|number)?|number|#|unnamed: \d+)[.:]?|.*[a-z]I[dD]"
+    r"(?i:(.*[\W_])?(id|no|nr|key|code|idx)|(sample|patient|subject|row|case|record|customer|user)"
+    r"[\W_]*(id|no|num|number|index|#)?|index|num|number|#|unnamed: \d+|.*[编序]号)[.:]?|.*[a-z]I[dD]"
 )
 
 
@@ -37,6 +34,10 @@ class Column:
     stray: Array = field(default_factory=lambda: np.empty(0, int))
     unit: str = ""
     named: bool = True
+    is_index: bool = False
+    """Whether R or pandas wrote it as the row names."""
+    reading: str = ""
+    """The code of a finding on how its cells were read, if that was not plain."""
 
     def text(self) -> Array:
         """Cells as written, for ids: ``007`` is not ``7``, and ``NA`` may be Namibia."""
@@ -65,101 +66,12 @@ class Column:
         """Whether whole numbers here name the rows, and measure nothing."""
         if self.values is None or not np.all(np.isnan(self.values) | (self.values % 1 == 0)):
             return False
-        if self.named and _ID_NAME.fullmatch(self.name):
+        if self.is_index or (self.named and _ID_NAME.fullmatch(self.name)):
             return True
         rows, steps = len(self.values), np.diff(self.values)
-        if first and rows > 4 and (np.all(steps > 0) and (rows > 15 or np.all(steps == 1))):
+        if first and rows >= MIN_COUNT and np.all(steps == 1):
             return True
-        return rows > 9 and np.ptp(self.values) == rows - 1 and len(pd.unique(self.values)) == rows
-
-
-def typed(name: str, cells: Any, decimal: str | None, likely: str | None, place: str) -> Column:
-    """A column is of numbers if most cells are. ``decimal`` is the user's mark, ``likely`` the file's."""
-    if not pa.types.is_string(cells.type):
-        return _already_typed(name, cells)
-    if likely == "." == (decimal or ".") and (values := _cast(cells)) is not None:
-        return _number_column(name, cells, values, np.isnan(values))
-    missing = pc.is_in(cells, _MISSING)
-    present = cells.filter(pc.invert(missing))
-    if not len(present):
-        return Column(name, cells, "empty")
-    sample = present.take(
-        np.unique(np.linspace(0, len(present) - 1, SAMPLE).astype(int))
-    ).to_pylist()
-    if 2 * sum(map(looks_like_time, sample)) > len(sample):
-        return Column(name, cells, "date")
-    if 4 * sum(map(is_number, sample)) < len(sample):
-        return Column(name, cells, "text")
-    mark = (
-        decimal
-        or decimal_shown_by(sample)
-        or likely
-        or _only_reading(present, f"{place}, column '{name}'")
-    )
-    values, unit = _parsed(cells, mark)
-    return _number_column(name, cells, values, np.asarray(missing), unit)
-
-
-def _already_typed(name: str, cells: Any) -> Column:
-    kind = cells.type
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        values = np.asarray(cells.cast(pa.float64(), safe=False))
-        return _number_column(name, cells, values, np.isnan(values))
-    text = pc.fill_null(cells.cast(pa.string()), "")
-    return Column(name, text, "date" if pa.types.is_temporal(kind) else "text")
-
-
-def _cast(cells: Any) -> Array | None:
-    try:
-        return np.asarray(cells.cast(pa.float64()))
-    except pa.ArrowInvalid:
-        return None
-
-
-def _parsed(cells: Any, mark: str) -> tuple[Array, str]:
-    """Plain numbers in bulk, and each distinct other cell by `parse`. One unit may be written."""
-    swapped = (
-        cells
-        if mark == "."
-        else pc.replace_substring(pc.replace_substring(cells, ".", "_"), ",", ".")
-    )
-    plain = pc.match_substring_regex(swapped, _PLAIN)
-    values = np.array(pc.if_else(plain, swapped, "nan").cast(pa.float64()))
-    rest = np.flatnonzero(~np.asarray(plain))
-    codes, others = pd.factorize(np.asarray(cells.take(rest)))
-    numbers = [parse(cell, mark) for cell in others]
-    units = pd.Series([number[1] if number else None for number in numbers], dtype=object)[codes]
-    counts = units.value_counts()
-    unit = counts.index[0] if len(counts) and counts.iloc[0] > len(values) - len(rest) else ""
-    found = [number[0] if number and number[1] in (unit, "") else np.nan for number in numbers]
-    values[rest] = np.array(found)[codes]
-    return values, unit
-
-
-def _number_column(name: str, cells: Any, values: Array, missing: Array, unit: str = "") -> Column:
-    good = np.isfinite(values)
-    if missing.all():
-        return Column(name, cells, "empty")
-    if 2 * good.sum() <= np.sum(~missing):
-        return Column(name, cells, "text")
-    whole = pa.types.is_string(cells.type) and not np.any(values[good] % 1)
-    if whole and pc.any(pc.match_substring_regex(cells, _CODE)).as_py():
-        return Column(name, cells, "text")
-    values = values if good.all() else np.where(good, values, np.nan)
-    return Column(name, cells, "number", values, np.flatnonzero(~good & ~missing), unit)
-
-
-def _only_reading(present: Any, place: str) -> str:
-    """The mark of a column in which every ``.`` or ``,`` has three digits after it."""
-    marked = present.filter(pc.match_substring_regex(present, r"\d[.,]\d"))
-    if not len(marked):
-        return "."
-    if proven := decimal_shown_by(pc.unique(marked)[:2000].to_pylist()):
-        return proven
-    example = marked[0].as_py()
-    if len(marked) == len(present) > 3 and "." in example:
-        return "."
-    raise InputError(
-        f"{place}: '{example}' could have a decimal mark or a thousands separator. "
-        "Give --decimal point or --decimal comma."
-    )
+        if first and rows >= MIN_RISING and np.all(steps > 0):
+            return True
+        fills_range = np.ptp(self.values) == rows - 1 and len(pd.unique(self.values)) == rows
+        return rows >= MIN_SHUFFLED and bool(fills_range)

@@ -1,26 +1,26 @@
-"""From a file to delimited UTF-8 text: unpacking, decoding, and spreadsheets."""
+"""From a file to text: unpacking and decoding."""
 
-import csv
 import gzip
-import io
-import zipfile
 import zlib
 from pathlib import Path
 
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook
 
-from pcakit.diagnostics.findings import Finding, info, listed
+from pcakit.diagnostics.findings import Finding, info
 from pcakit.errors import InputError
 
 MAX_BYTES = 2 * 2**30
 """Of a table as text. Reading takes about four times that in memory."""
 
+MAX_RATIO = 300
+ANY_RATIO_BYTES = 2**27
+"""Sparse counts pack about 100 to 1, and a bomb 1,000 to 1. A small file may pack as it likes."""
+
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 """Left unrestricted, detection takes ordinary Western text for something exotic."""
 
-WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-PARQUET_MAGIC = b"PAR1"
+JUDGED_BYTES = 2**13
+"""In each sample that detection takes. Its default misses Chinese that is sparse among numbers."""
 
 
 def unpacked(path: Path) -> bytes:
@@ -28,14 +28,15 @@ def unpacked(path: Path) -> bytes:
     with path.open("rb") as file:
         zipped = file.read(2) == b"\x1f\x8b"
     if path.stat().st_size > MAX_BYTES:
-        raise _too_large(path)
+        raise too_large(path, MAX_BYTES)
     if not zipped:
         return path.read_bytes()
+    limit = unpacking_limit(path)
     try:
         with gzip.open(path) as stream:
-            stream.seek(MAX_BYTES)  # measures it without keeping it
+            stream.seek(limit)  # measures it without keeping it
             if stream.read(1):
-                raise _too_large(path)
+                raise too_large(path, limit)
             stream.seek(0)
             return stream.read()
     except (EOFError, gzip.BadGzipFile, zlib.error):
@@ -43,62 +44,34 @@ def unpacked(path: Path) -> bytes:
 
 
 def decoded(path: Path, content: bytes, encoding: str | None = None) -> str:
-    try:
-        text = (
-            content.decode(encoding)
-            if encoding
-            else from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
-        )
-    except (LookupError, UnicodeError) as error:
-        raise InputError(
-            f"{path} cannot be read as {encoding}: {error}. Check --encoding."
-        ) from None
-    if text is None:
+    return text_of(path, content, encoding)[0]
+
+
+def text_of(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[Finding]]:
+    """The text, and a finding if its encoding is one that the bytes cannot prove."""
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff"), []
+        except (LookupError, UnicodeError) as error:
+            raise InputError(
+                f"{path} cannot be read as {encoding}: {error}. Check --encoding."
+            ) from None
+    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1, chunk_size=JUDGED_BYTES).best()
+    if match is None:
         raise InputError(
             f"{path} is not text in a usual encoding. Save it as UTF-8, or give --encoding."
         )
-    return str(text).removeprefix("\ufeff")
+    message = f"Read the text as {match.encoding}. If names look garbled, give --encoding."
+    is_certain = match.bom or match.encoding == "utf_8"
+    return str(match).removeprefix("\ufeff"), [] if is_certain else [info("encoding", message)]
 
 
-def sheet_as_text(path: Path, wanted: str | None) -> tuple[str, list[Finding]]:
-    """One sheet as tab-separated text: the one named, or else the fullest."""
-    try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES // 2:
-                    raise _too_large(path)
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        names = [
-            name for name in book.sheet_names if not wanted or name.casefold() == wanted.casefold()
-        ]
-        sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names
-        }
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{path} is not a workbook that can be read ({error}). Save it as CSV."
-        ) from None
-    if not sheets:
-        raise InputError(
-            f"{path} has no sheet '{wanted}'. Its sheets are {listed(book.sheet_names)}."
-        )
-    sizes = {name: sum(cell != "" for row in rows for cell in row) for name, rows in sheets.items()}
-    chosen = max(sizes, key=sizes.__getitem__)
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows(map(_as_shown, row) for row in sheets[chosen])
-    others = [name for name, size in sizes.items() if size and name != chosen]
-    message = (
-        f"Read the fullest sheet, '{chosen}', and not {listed(others)}. --sheet names another."
-    )
-    return text.getvalue(), [info("sheet", message)] if others else []
+def unpacking_limit(path: Path) -> int:
+    return min(MAX_BYTES, max(ANY_RATIO_BYTES, MAX_RATIO * path.stat().st_size))
 
 
-def _as_shown(cell: object) -> object:
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
-
-
-def _too_large(path: Path) -> InputError:
+def too_large(path: Path, limit: int) -> InputError:
     return InputError(
-        f"{path} unpacks to more than the limit of {MAX_BYTES // 2**30} GiB. Split it."
+        f"{path} unpacks to more than the limit of {limit // 2**20:,} MiB. Split it or, if it is "
+        f"under {MAX_BYTES // 2**30} GiB as text, give it as plain CSV."
     )

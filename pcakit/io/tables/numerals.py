@@ -1,36 +1,27 @@
 """Numbers as they are written: decimal commas, grouped thousands, units, and signs for nothing."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
+_NOTHING = "|NA|N/A|#N/A|NaN|null|<NA>|n.a.|#NV|-|--|\u2013|\u2014|?|."
 MISSING = frozenset(
-    spelling
-    for word in (
-        "",
-        "NA",
-        "N/A",
-        "#N/A",
-        "NaN",
-        "null",
-        "<NA>",
-        "n.a.",
-        "#NV",
-        "-",
-        "--",
-        "\u2013",
-        "\u2014",
-        "?",
-        ".",
-    )
-    for spelling in (word, word.lower(), word.upper())
+    spelling for word in _NOTHING.split("|") for spelling in (word, word.lower(), word.upper())
 )
 
-_DRESS = re.compile(
-    r"(?P<open>\()?(?P<sign>[-+]?)[$€£¥]? ?"
-    r"(?P<digits>[-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?)"
-    r"(?P<trailing>-)?(?P<unit> ?[%$€£¥]| ?°[CF]?| [^\W\d_][^\s\d]{0,7})?(?(open)\))"
+_FAULT = re.compile(
+    r"[-+]?inf(inity)?|#[\w/]+[!?]|bad( input)?|err(or)?|[<>] ?[\d.,]+", re.IGNORECASE
 )
+_ASCII = {0xFF01 + i: 0x21 + i for i in range(94)} | str.maketrans(
+    "\u2212\u2019\u00a0\u2009\u202f\uffe5", "-'   ¥"
+)
+"""Full-width and typographic forms. NFKC would also do it, but turns 10² into 102."""
+
+_DRESS = re.compile(
+    r"(?P<open>\()?(?P<sign>[-+]?)(?P<currency>[$€£¥]?) ?"
+    r"(?P<digits>[-+]?[\d.,][\d.,' ]*?(?:[eE][-+]?\d+)?)"
+    r"(?P<trailing>-)?(?P<unit> ?[%$€£¥]| ?°[CF]?| ?℃| [^\W\d_][^\s\d]{0,7})?(?(open)\))"
+)
+_FORTRAN_EXPONENT = re.compile(r"(?<=\d)[dD](?=[-+]\d+$)")
 _GROUPED = {
     ".": re.compile(r"[-+]?(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+)(?:\.\d*)?(?:[eE][-+]?\d+)?"),
     ",": re.compile(r"[-+]?(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?(?:[eE][-+]?\d+)?"),
@@ -39,7 +30,7 @@ _GROUPED = {
 
 def parse(cell: str, decimal: str) -> tuple[float, str] | None:
     """A cell's value and its unit, which is usually empty. None if it is not a number."""
-    text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").strip()
+    text = _FORTRAN_EXPONENT.sub("e", cell.translate(_ASCII).strip())
     if not (dress := _DRESS.fullmatch(text)) or not _GROUPED[decimal].fullmatch(dress["digits"]):
         return None
     bare = re.sub(r"[,' ]" if decimal == "." else r"[.' ]", "", dress["digits"]).replace(",", ".")
@@ -48,11 +39,16 @@ def parse(cell: str, decimal: str) -> tuple[float, str] | None:
     except ValueError:
         return None
     negative = dress["open"] or dress["trailing"] or dress["sign"] == "-"
-    return -value if negative else value, (dress["unit"] or "").strip()
+    return -value if negative else value, (dress["unit"] or dress["currency"]).strip()
 
 
 def is_number(cell: str) -> bool:
     return bool(parse(cell, ".") or parse(cell, ","))
+
+
+def is_word(cell: str) -> bool:
+    """Neither a number, nor what a spreadsheet or an instrument writes in place of one."""
+    return cell not in MISSING and not is_number(cell) and not _FAULT.fullmatch(cell)
 
 
 def decimal_shown_by(cells: Iterable[str]) -> str | None:

@@ -1,41 +1,45 @@
-"""Finding the table in the first lines of a file: its separator, its header and its first row."""
+"""Splitting text into cells: which separator a file uses, and what its quotes mean."""
 
 import csv
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 
-from pcakit.io.tables.numerals import MISSING, is_number, parse
+from pcakit.errors import InputError
+from pcakit.io.tables.numerals import is_number
+from pcakit.io.tables.times import looks_like_time
 
-SEPARATORS = ("\t", ";", "|", "::", ",", " ")
+SEPARATORS = ("\t", ";", "::", "|", ",", " ")
 """In order of precedence: where a semicolon and a comma both fit, the comma is a decimal mark."""
 
 HEAD_ROWS = 120
 HEAD_CHARACTERS = 4_000_000
-JUDGED_COLUMNS = 300
-"""A wide table's header is judged by this many of its columns."""
+"""The form of a file is judged by this much of its beginning."""
+
+MIN_FIT = 1 / 3
+"""Share of rows that a separator must split evenly. Titles can be most of a short file."""
+
+NEAR_FIT = 0.9
+"""Separators that fit this nearly as well as the best are ranked by precedence."""
 
 Row = list[str]
 
-
-@dataclass(frozen=True)
-class Shape:
-    """The data starts after ``lines`` lines. ``above`` holds the rows before it, but for ``names``."""
-
-    width: int
-    lines: int
-    names: Row | None
-    above: list[Row]
+_QUOTED = r'"(?:[^"]++|"")*+"'
+_TIMESTAMP = re.compile(r"(?<!\S)\d+[-/.]\w+[-/.]\d+ \d\d?:[\d:.]+(?!\S)")
+_TEXT_NAME = re.compile(
+    r"(text|sentence|review|comment|title|document|文本|内容)s?\n", re.IGNORECASE
+)
 
 
 def normalised(text: str, separator: str) -> tuple[str, str]:
     """Text and a one-character separator: ``::`` and runs of spaces become tabs."""
-    if separator == "::":
-        return text.replace("::", "\t"), "\t"
+    if len(separator.encode()) > 1:
+        return text.replace(separator, "\t"), "\t"
     if separator != " ":
         return text, separator
+    if _names_one_timestamp(text):
+        text = _TIMESTAMP.sub(r'"\g<0>"', text)
     if '"' not in text:
         return "\n".join("\t".join(line.split()) for line in text.split("\n")), "\t"
     words = re.compile(r'"(?:[^"]|"")*"|\S+')
@@ -46,7 +50,7 @@ def head_rows(text: str, separator: str) -> list[tuple[int, Row]]:
     """The first rows that hold anything, each with the number of lines before it."""
     head = text[:HEAD_CHARACTERS]
     csv.field_size_limit(max(csv.field_size_limit(), HEAD_CHARACTERS))
-    reader = csv.reader(io.StringIO(head), delimiter=separator)
+    reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
     rows, before = [], 0
     for row in islice(reader, HEAD_ROWS):
         cells = [cell.strip() for cell in row]
@@ -57,122 +61,81 @@ def head_rows(text: str, separator: str) -> list[tuple[int, Row]]:
 
 
 def find_separator(text: str) -> str:
-    """The one that splits the most rows into equally many cells. Prose is one column."""
+    """The one that splits the most rows into equally many cells. For one column it is a tab."""
     if declared := re.match(r"sep=(.)\n", text):
         return declared[1]
     head = "\n".join(text[:HEAD_CHARACTERS].split("\n", 4 * HEAD_ROWS)[: 4 * HEAD_ROWS])
-
-    def fit(separator: str) -> float:
-        rows = [row for _, row in head_rows(*normalised(head, separator))]
-        width, count = Counter(map(len, rows[::-1])).most_common(1)[0] if rows else (0, 0)
-        if separator == " " and not any(map(is_number, rows[-1] if rows else [])):
-            return 0
-        return count / len(rows) if width > 1 else 0
-
-    fits = {separator: fit(separator) for separator in SEPARATORS[:-1] if separator in head}
-    if max(fits.values(), default=0) < 0.5 or max(fits, key=fits.__getitem__) in ",\t":
-        fits[" "] = fit(" ") * 0.85  # a date and its time are two words, but one cell
+    lines = [line.strip() for line in head.split("\n") if line.strip()]
+    if not lines or _TEXT_NAME.match(head) or _is_column_of_decimal_commas(lines):
+        return "\t"
+    fits = {mark: _fit(head, mark) for mark in SEPARATORS[:-1] if mark in head}
+    if _is_spaced(lines[len(lines) * 2 // 3], fits):
+        fits[" "] = _fit(head, " ")
+        fits.pop(",", None)
     best = max(fits.values(), default=0)
-    return next((name for name, value in fits.items() if value >= 0.9 * best > 0.3), "\t")
+    # One that also splits the header beats one that only recurs inside the cells.
+    enough = 1 if best == 1 else max(NEAR_FIT * best, MIN_FIT)
+    return next((mark for mark, fit in fits.items() if fit >= enough), "\t")
 
 
-def find_shape(numbered: list[tuple[int, Row]], header: bool | None) -> Shape:
-    rows = [row for _, row in numbered]
-    width = Counter(map(len, rows[::-1])).most_common(1)[0][0]
-    body = [row for row in rows[len(rows) // 3 :] if len(row) == width] or rows[-1:]
-    typical = sorted(map(_filled, body))[len(body) // 2]
-    numeric = [
-        j for j in range(min(width, JUDGED_COLUMNS)) if _holds_numbers([r[j] for r in body[-30:]])
-    ]
-
-    def fitted(row: Row) -> Row | None:
-        """A row at the table's width, or None for a title. R leaves the first name out."""
-        if _filled(row) < min(typical, max(2, typical / 2)) and not (row[0] == "" and all(row[1:])):
-            return None
-        if len(row) == width - 1:
-            return [*row, ""] if not any(line[-1] for line in body) else ["", *row]
-        return row[:width] if len(row) >= width and not any(row[width:]) else None
-
-    def words(row: Row) -> int:
-        return sum(row[j] not in MISSING and not is_number(row[j]) for j in numeric)
-
-    wide = [fitted(row) for row in rows]
-    first = next((i for i, row in enumerate(wide) if row and not _is_preface(rows, i, width)), 0)
-    top, start = wide[first] or rows[first], first
-    for i in range(first, len(rows)):  # the run of rows that cannot be data
-        if (row := wide[i]) and not words(row):
-            break
-        if row and 2 * words(row) >= len(numeric):
-            start = i + 1
-    if header is False:
-        start = first
-    elif start == first and (
-        header or len(rows[first]) != width or _is_header(top, rows[first + 1 :], numeric)
-    ):
-        start = first + 1
-    candidates = [i for i in range(first, start) if wide[i]]
-    chosen = max(candidates, key=lambda i: len(set(wide[i] or ()) - {""}), default=None)
-    above = [row for i, row in enumerate(rows[:start]) if i != chosen]
-    lines = numbered[start][0] if start < len(rows) else -1
-    return Shape(width, lines, None if chosen is None else wide[chosen], above)
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
-
-
-def _holds_numbers(cells: Row) -> bool:
-    present = [cell for cell in cells if cell not in MISSING]
-    return 2 * sum(map(is_number, present)) > len(present)
-
-
-def _is_preface(rows: list[Row], i: int, width: int) -> bool:
-    """A line such as ``Exported:,today``, which in a narrow table is nearly as wide as a header."""
-    row = rows[i]
-    fuller_follows = any(
-        _filled(later) == width and not any(map(is_number, later)) for later in rows[i + 1 : i + 6]
-    )
-    labelled = row[0].endswith(":") or row[0].startswith(("#", "sep="))
-    return (
-        _filled(row) <= 2
-        and fuller_follows
-        and (labelled or (row[0] != "" and _filled(row) < width and len(row) == width))
+def with_sound_quotes(text: str, separator: str, place: str) -> str:
+    """Text whose quoted cells all close, so that a stray quote cannot swallow the rows after it."""
+    if '"' not in text:
+        return text
+    mark = re.escape(separator)
+    if f'{separator} "' in text:  # the parser sees a quote only straight after the separator
+        text = re.sub(rf"(?m)(^|{mark}) *({_QUOTED})", r"\1\2", text)
+    cells = re.match(rf'(?:(?:{_QUOTED} *+|(?!")[^{mark}\n]*+)(?:[{mark}\n]|\Z))*+', text)
+    end = cells.end() if cells else 0
+    if end == len(text):
+        return text
+    if separator not in ",;":  # with tabs or pipes, many programs write quotes as plain characters
+        return re.sub(rf'(?<![^{mark}\n])"[^{mark}\n]*', _quoted, text)
+    line, cell = text.count("\n", 0, end) + 1, text[end : end + 40].partition("\n")[0]
+    raise InputError(
+        f"{place}, line {line}: the quote that opens '{cell}' does not close at the end of a "
+        "cell. Close it, and double any quote inside the cell."
     )
 
 
-def _is_header(top: Row, below: list[Row], numeric: list[int]) -> bool:
-    """For a first row that is not plainly words above numbers: wavenumbers, say, or all text."""
-    below = [row for row in below if len(row) == len(top)]
-    if (
-        not below
-        or top == [str(j) for j in range(len(top))]
-        or (top[0] == "" and all(r[0] for r in below))
-    ):
+def _names_one_timestamp(text: str) -> bool:
+    """Whether a header that is split at spaces has a single name for a date and its clock."""
+    header, _, rest = text[:HEAD_CHARACTERS].partition("\n")
+    row = rest.partition("\n")[0]
+    return bool(_TIMESTAMP.search(row)) and len(header.split()) == len(row.split()) - 1
+
+
+def _quoted(cell: re.Match[str]) -> str:
+    return '"' + cell[0].replace('"', '""') + '"'
+
+
+def _fit(head: str, separator: str) -> float:
+    """The share of rows that have the commonest number of cells, if that is above one."""
+    widths = [len(row) for _, row in head_rows(*normalised(head, separator))]
+    width, count = Counter(reversed(widths)).most_common(1)[0] if widths else (0, 0)
+    return count / len(widths) if width > 1 else 0
+
+
+def _is_spaced(line: str, fits: dict[str, float]) -> bool:
+    """Whether the spaces in a line of data part cells, and not words or a date from its time."""
+    words = line.split()
+    if len(words) < 2 or looks_like_time(line):
+        return False
+    if fits.get(",") and all(is_number(word) and word.strip(",") == word for word in words[1:]):
+        return "," in words[-1] and words[0].count(",") < 2 and not re.search(r":|,\D", words[0])
+    if any(fit >= 0.5 for fit in fits.values()):
+        return False
+    return 3 * sum(bool(re.search(r"\d", word)) for word in words) >= len(words)  # unlike prose
+
+
+def _is_column_of_decimal_commas(lines: list[str]) -> bool:
+    """``1,5`` may be two cells, but not below a single name, nor beside ``-0,5`` or ``1,05``."""
+    body = lines[1:]
+    if not body or not all(re.fullmatch(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?|NA", x) for x in body):
+        return False
+    if "," not in lines[0]:
         return True
-    if numeric[:1] == [0] and not is_number(top[0]) and top[0] not in MISSING:
-        return True
-    if len(numeric) >= 8 and _is_axis(top, numeric) and not _is_axis(below[0], numeric):
-        return True
-    verdicts = []
-    for j in set(range(min(len(top), JUDGED_COLUMNS))) - set(numeric):
-        cells = [row[j] for row in below]
-        forms = Counter(map(_form, cells))
-        if top[j] in cells:
-            verdicts.append(False)
-        elif "9" in (form := forms.most_common(1)[0][0]) and forms[form] > len(cells) / 2:
-            verdicts.append(_form(top[j]) not in forms)
-        elif len(set(cells)) <= min(10, len(cells) / 3):
-            verdicts.append(True)
-    return 2 * sum(verdicts) > len(verdicts) if verdicts else not numeric
-
-
-def _is_axis(row: Row, numeric: list[int]) -> bool:
-    values = [
-        number[0] for j in numeric[1:] if (number := parse(row[j], ".") or parse(row[j], ","))
-    ]
-    return len({(a < b) - (a > b) for a, b in pairwise(values)}) == 1 and values[0] != values[1]
-
-
-def _form(cell: str) -> str:
-    """``S12-b`` has the form ``a9-a``."""
-    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell))
+    padded = {len(line.partition(",")[2]) for line in body if ",0" in line and line[-2:] != ",0"}
+    small = any(line.startswith(("-", "0,")) for line in body)
+    proven = any(line.startswith("-0,") for line in body) or (small and bool(padded))
+    return is_number(lines[0]) and proven

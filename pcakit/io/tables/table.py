@@ -46,6 +46,8 @@ class Table:
         """The column that a user named, or numbered from 1."""
         if found := self.find(name):
             return found
+        if name.isdecimal() and (found := self._by_name.get(f"column {name}")):
+            return found  # its place in the file, even if a blank column before it was left out
         if name.isdecimal() and 1 <= int(name) <= len(self.columns):
             return self.columns[int(name) - 1]
         names = [column.name for column in self.columns]

@@ -2,70 +2,113 @@
 
 import re
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from pcakit.arrays import Array
 from pcakit.errors import InputError
 
+DAY = 86_400
+"""Seconds."""
+
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[-+]\d\d:?(\d\d)?))?"
 _DAY = (
     r"\d{4}([-/.])\d{1,2}[-/.]\d{1,2}|\d{4}年\d{1,2}月\d{1,2}日|\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d\d)"
-    rf"|\d{{1,2}}[-. ]+{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}}"
+    rf"|\d{{1,2}}[-./ ]*{_MONTH}[-/ ,]*\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}}"
 )
-_TIME = re.compile(rf"({_DAY})([T ,]+{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
-_EITHER_ORDER = re.compile(r"\d{1,2}([-/.])\d{1,2}[-/.]\d")
+_TIME = re.compile(
+    rf"({_WEEKDAY})?({_DAY})([T ,:_]+{_CLOCK})?|{_CLOCK}|\d{{8}}[T ](\d{{6}}z?|{_CLOCK})",
+    re.IGNORECASE,
+)
+_EITHER_ORDER = r"^(?P<a>\d{1,2})(?P<mark>[-/.])(?P<b>\d{1,2})[-/.](?P<year>\d{4}|\d\d)\b"
+_RESPELLINGS = {
+    rf"(?i)^{_WEEKDAY}": "",
+    r"[年月]": "-",
+    r"日 ?|_": " ",
+    r"(?<=:\d\d),(?=\d)": ".",
+    r"(?<=[A-Za-z]\d{4}):": " ",  # SAS writes 31JAN2024:13:45:00
+}
 
 
 def looks_like_time(cell: str) -> bool:
     return bool(_TIME.fullmatch(cell))
 
 
-def as_seconds(cells: Array, day_first: bool | None, place: str) -> Array:
-    """Seconds since 1970, and NaN for a cell that is no time.
+def order_is_open(cells: Any) -> bool:
+    """Whether dates are written like ``01/02/2024``, and none has a day above 12."""
+    either = pc.match_substring_regex(cells, r"^\d\d?[-/]\d\d?[-/]\d")
+    settled = pc.match_substring_regex(cells, r"^(\d\d?[-/])?(1[3-9]|[23]\d)[-/]")
+    return bool(pc.any(either).as_py() and not pc.any(settled).as_py())
 
-    ``01/02/2024`` is read in the order that fits every cell or, failing that, makes the steps even.
-    """
+
+def as_seconds(cells: Array, day_first: bool | None, place: str) -> Array:
+    """Seconds since 1970, and NaN for a cell that is no time. Bare clocks count from midnight."""
     codes, distinct = pd.factorize(cells)
-    texts = pd.Series(distinct).str.replace(r"[年月]", "-", regex=True).str.replace("日", "")
-    example = next((text for text in texts if looks_like_time(text)), "")
-    order = _EITHER_ORDER.match(example)
-    if not order or day_first is not None or order[1] == ".":
-        return np.asarray(_parsed(texts, example, bool(order) and day_first is not False)[codes])
-    readings = [_parsed(texts, example, first, strict=True)[codes] for first in (True, False)]
-    gaps = [np.isnan(reading).sum() for reading in readings]
-    if gaps[0] != gaps[1] or np.array_equal(readings[0], readings[1], equal_nan=True):
-        return np.asarray(readings[np.argmin(gaps)])
-    if all(np.all(np.diff(reading[np.isfinite(reading)]) >= 0) for reading in readings):
-        return np.asarray(min(readings, key=lambda times: np.nanmax(times) - np.nanmin(times)))
-    in_order = [times for times in readings if np.all(np.diff(times[np.isfinite(times)]) >= 0)]
-    if not in_order:
+    texts = pd.Series([cell if looks_like_time(cell) else "" for cell in distinct], dtype=object)
+    for pattern, replacement in _RESPELLINGS.items():
+        texts = texts.str.replace(pattern, replacement, regex=True)
+    example = next(filter(None, texts), "")
+    if re.fullmatch(_CLOCK, example, re.IGNORECASE):
+        return _past_midnights(_parsed("1970-01-01 " + texts.where(texts != "", "?"))[codes])
+    if not (order := re.match(_EITHER_ORDER, example)):
+        return np.asarray(_parsed(texts)[codes])
+    if day_first is not None or order["mark"] == ".":  # nobody writes month.day.year
+        return np.asarray(_parsed(_year_first(texts, day_first is not False))[codes])
+    by_day, by_month = (_parsed(_year_first(texts, first))[codes] for first in (True, False))
+    if (seconds := _likelier(by_day, by_month)) is None:
         raise InputError(
             f"{place}: '{example}' could have the day or the month first. "
             "Give --day-first or --no-day-first."
         )
-    return np.asarray(in_order[0])
+    return seconds
 
 
-def _parsed(texts: pd.Series, example: str, day_first: bool, strict: bool = False) -> Array:
+def _likelier(by_day: Array, by_month: Array) -> Array | None:
+    """The reading that fits more cells or, in a log with several rows a day, runs without jumps."""
+    readings = [by_day, by_month]
+    gaps = [np.isnan(reading).sum() for reading in readings]
+    if gaps[0] != gaps[1] or np.array_equal(by_day, by_month, equal_nan=True):
+        return readings[np.argmin(gaps)]
+    steps = [np.abs(np.diff(reading[np.isfinite(reading)])) for reading in readings]
+    longest = [step.max(initial=0) for step in steps]
+    # Dates alone prove nothing: 01/01, 01/02, 01/03 are three days, or three months.
+    is_log = np.any((steps[0] > 0) & (steps[0] < DAY))
+    return readings[np.argmin(longest)] if is_log else None
+
+
+def _year_first(texts: pd.Series, day_first: bool) -> pd.Series:
+    """Respelt here, because pandas swaps the day and the month wherever that rescues a cell."""
+
+    def respelt(date: re.Match[str]) -> str:
+        day, month = (date["a"], date["b"]) if day_first else (date["b"], date["a"])
+        year = date["year"]
+        century = "" if len(year) == 4 else "19" if year >= "69" else "20"  # as in POSIX
+        return f"{century}{year}-{month:0>2}-{day:0>2}" if int(month) <= 12 else "?"
+
+    return texts.str.replace(_EITHER_ORDER, respelt, regex=True)
+
+
+def _parsed(texts: pd.Series) -> Array:
     with warnings.catch_warnings(action="ignore"):
-        form = guess_datetime_format(example, dayfirst=day_first)
-        times = pd.to_datetime(
-            texts, format=form or "mixed", dayfirst=day_first, errors="coerce", utc=True
-        )
+        form = guess_datetime_format(next(filter(None, texts), "")) or "ISO8601"
+        seconds = _since_1970(pd.to_datetime(texts, format=form, errors="coerce", utc=True))
         # A spreadsheet drops the clock at midnight, and a logger the fraction on a whole second.
-        odd = times.isna() & texts.map(looks_like_time)
-        if strict:
-            month = texts[odd].str.extract(r"(\d+)\D(\d+)")[int(day_first)].astype(float)
-            odd &= (month <= 12).reindex(texts.index, fill_value=False)
-        seconds = _since_1970(times)
-        again = pd.to_datetime(
-            texts[odd], format="mixed", dayfirst=day_first, errors="coerce", utc=True
-        )
-        seconds[odd.to_numpy()] = _since_1970(again)
+        odd = np.isnan(seconds) & ~texts.str.contains("?", regex=False).to_numpy(bool)
+        again = pd.to_datetime(texts[odd], format="mixed", errors="coerce", utc=True)
+        seconds[odd] = _since_1970(again)
+    return seconds
+
+
+def _past_midnights(seconds: Array) -> Array:
+    """A clock that falls back by more than half a day has gone on into the next."""
+    known = np.flatnonzero(np.isfinite(seconds))
+    seconds[known[1:]] += DAY * np.cumsum(np.diff(seconds[known]) < -DAY / 2)
     return seconds
 
 

@@ -1,0 +1,194 @@
+"""Deciding whether a column holds numbers, times or text, and reading its numbers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.findings import Finding, info, listed
+from pcakit.errors import InputError
+from pcakit.io.tables.column import Column
+from pcakit.io.tables.format import Format
+from pcakit.io.tables.numerals import MISSING, decimal_shown_by, is_number, parse
+from pcakit.io.tables.times import looks_like_time, order_is_open
+
+SAMPLE = 40
+"""Cells, spread over a column, that suggest its kind."""
+
+MAX_STATUSES = 5
+"""Distinct words, such as ``Bad``, that a failing sensor writes in place of most of its numbers."""
+
+PROOF_CELLS = 2000
+"""Distinct cells that are searched for one that proves the decimal mark."""
+
+_MISSING = pa.array(sorted(MISSING))
+_NAN = pa.scalar("nan")
+_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_CODE = r"^(0\d+|\d{16,})$"  # a leading zero, or more digits than a float holds
+_READINGS = {
+    "decimal-comma": "Read commas as decimal marks in {}.",
+    "thousands": "Read commas as thousands separators in {}. If not, give --decimal comma.",
+    "decimal-point": "Read points as decimal marks in {}. If not, give --decimal comma.",
+    "codes": "Kept as text, because of leading zeros or more than 15 digits: {}.",
+    "mostly-text": "Kept as text, because at most half of the cells are numbers: {}.",
+}
+
+
+def typed(name: str, cells: Any, decimal: str | None, likely: str | None, place: str) -> Column:
+    """A column is of numbers if most cells are. ``decimal`` is the user's mark, ``likely`` the file's."""
+    if not pa.types.is_string(cells.type):
+        return _already_typed(name, cells)
+    if column := _plain_numbers(name, cells, decimal or likely):
+        return replace(column, reading="") if decimal and column.kind == "number" else column
+    missing = pc.is_in(cells, _MISSING)
+    present = cells.filter(pc.invert(missing))
+    if not len(present):
+        return Column(name, cells, "empty")
+    spread = np.unique(np.linspace(0, len(present) - 1, SAMPLE).astype(int))
+    sample = present.take(spread).to_pylist()
+    if _holds_times(sample):
+        return Column(name, cells, "date")
+    words = [cell for cell in sample if not is_number(cell)]
+    if 4 * len(words) > 3 * len(sample) and not _may_hide_numbers(words, present):
+        return Column(name, cells, "text")
+    known = decimal or decimal_shown_by(sample) or _proven_mark(present) or likely
+    mark = known or _assumed_mark(present, f"{place}, column '{name}'")
+    values, unit = _parsed(cells, mark)
+    column = _number_column(name, cells, values, np.asarray(missing), unit)
+    if column.kind != "number" or decimal:
+        return column
+    return replace(column, reading=_mark_reading(present, mark, assumed=not known))
+
+
+def readings(columns: Sequence[Column], form: Format) -> Iterator[Finding]:
+    """Findings on the columns whose cells were not read in the plainest way."""
+    for code, message in _READINGS.items():
+        if names := [column.name for column in columns if column.reading == code]:
+            yield info(code, message.format(listed(names)))
+    dates = (column for column in columns if column.kind == "date" and form.day_first is None)
+    if names := [column.name for column in dates if order_is_open(column.cells)]:
+        yield info(
+            "date-order",
+            f"No date in {listed(names)} shows whether the day or the month comes first. "
+            "--day-first or --no-day-first settles it.",
+        )
+
+
+def _holds_times(sample: list[str]) -> bool:
+    return 2 * sum(map(looks_like_time, sample)) > len(sample)
+
+
+def _may_hide_numbers(words: list[str], present: Any) -> bool:
+    few = len(set(words)) <= MAX_STATUSES
+    return few and _any_match(present, r"^-?\d+[.,]\d+$")
+
+
+def _mark_reading(present: Any, mark: str, assumed: bool) -> str:
+    if _any_match(present, r"\d,\d"):
+        return "decimal-comma" if mark == "," else "thousands"
+    return "decimal-point" if assumed and _any_match(present, r"\d\.\d") else ""
+
+
+def _any_match(cells: Any, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
+
+
+def _already_typed(name: str, cells: Any) -> Column:
+    kind = cells.type
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        values = np.asarray(cells.cast(pa.float64(), safe=False))
+        return _number_column(name, cells, values, np.isnan(values))
+    text = pc.fill_null(cells.cast(pa.string()), "")
+    return Column(name, text, "date" if pa.types.is_temporal(kind) else "text")
+
+
+def _plain_numbers(name: str, cells: Any, mark: str | None) -> Column | None:
+    """The quick way, which a table of 20,000 columns needs: every cell is a bare number, or missing."""
+    values = _cast(cells) if mark == "." else None
+    if values is None:
+        values = _cast(_with_points(pc.if_else(pc.is_in(cells, _MISSING), _NAN, cells), mark))
+    if values is None:
+        return None
+    column = _number_column(name, cells, values, np.isnan(values))
+    has_commas = mark == "," and column.kind == "number" and np.any(column.numbers() % 1 > 0)
+    return replace(column, reading="decimal-comma") if has_commas else column
+
+
+def _with_points(cells: Any, mark: str | None) -> Any:
+    """Cells with a decimal point for ``mark``. Any other point is spoilt, so that it cannot pass."""
+    if mark == ".":
+        return cells
+    spoilt = pc.replace_substring(cells, ".", "_")
+    return pc.replace_substring(spoilt, mark, ".") if mark else spoilt
+
+
+def _cast(cells: Any) -> Array | None:
+    try:
+        return np.asarray(cells.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _parsed(cells: Any, mark: str) -> tuple[Array, str]:
+    """Plain numbers in bulk, and each distinct other cell by `parse`. One unit may be written."""
+    swapped = _with_points(cells, mark)
+    plain = pc.match_substring_regex(swapped, _PLAIN)
+    values = pc.if_else(plain, swapped, _NAN).cast(pa.float64()).to_numpy().copy()
+    rest = np.flatnonzero(~np.asarray(plain))
+    if not len(rest):
+        return values, ""
+    codes, others = pd.factorize(np.asarray(cells.take(rest)))
+    numbers = [parse(cell, mark) for cell in others]
+    units = pd.Series([number[1] if number else None for number in numbers], dtype=object)[codes]
+    counts = units.value_counts()
+    unit = counts.index[0] if len(counts) and counts.iloc[0] > len(values) - len(rest) else ""
+    found = [number[0] if number and number[1] in (unit, "") else np.nan for number in numbers]
+    values[rest] = np.array(found)[codes]
+    return values, unit
+
+
+def _number_column(name: str, cells: Any, values: Array, missing: Array, unit: str = "") -> Column:
+    good = np.isfinite(values)
+    if missing.all():
+        return Column(name, cells, "empty")
+    stray = np.flatnonzero(~good & ~missing)
+    if good.sum() <= len(stray) and not _is_failing_sensor(values[good], cells.take(stray)):
+        return Column(name, cells, "text", reading="mostly-text" if good.any() else "")
+    whole = pa.types.is_string(cells.type) and not np.any(values[good] % 1)
+    if whole and _any_match(cells, _CODE):
+        return Column(name, cells, "text", reading="codes")
+    values = values if good.all() else np.where(good, values, np.nan)
+    return Column(name, cells, "number", values, stray, unit)
+
+
+def _is_failing_sensor(numbers: Array, words: Any) -> bool:
+    """Varied measurements beside a few recurring words, unlike categories such as 1, 2 and other."""
+    return len(pc.unique(words)) <= MAX_STATUSES < len(np.unique(numbers))
+
+
+def _marked(present: Any) -> Any:
+    return present.filter(pc.match_substring_regex(present, r"\d[.,]\d"))
+
+
+def _proven_mark(present: Any) -> str | None:
+    return decimal_shown_by(pc.unique(_marked(present))[:PROOF_CELLS].to_pylist())
+
+
+def _assumed_mark(present: Any, place: str) -> str:
+    """The mark of a column in which every ``.`` or ``,`` has three digits after it."""
+    marked = _marked(present)
+    if not len(marked):
+        return "."
+    example = marked[0].as_py()
+    # Grouped counts seldom all fall between 1.000 and 999.999; rounded measurements often do.
+    if len(marked) == len(present) > 3 and "." in example:
+        return "."
+    raise InputError(
+        f"{place}: '{example}' could have a decimal mark or a thousands separator. "
+        "Give --decimal point or --decimal comma."
+    )

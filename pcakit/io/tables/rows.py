@@ -1,0 +1,118 @@
+"""The cells below the header, without the notes, gaps and totals that stand among them."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.findings import counted
+from pcakit.errors import InputError
+from pcakit.io.tables.header import Shape
+
+BLOCK_BYTES = 2**25
+"""Parsed at a time. A row must fit in one block, and a wide table is slow in many."""
+
+QUOTED_CHARACTERS = 60
+"""Of a row, in a message."""
+
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|合计|总计):?", re.IGNORECASE)
+
+
+def split(place: str, text: str, separator: str, shape: Shape) -> tuple[list[Any], list[str]]:
+    """Every column as trimmed text, and the notes that stood among or below the rows."""
+    notes: list[str] = []
+    misfits: list[Any] = []
+
+    def on_misfit(row: Any) -> str:
+        content = row.text.replace(separator, " ").strip()
+        if _is_note(content, row.actual_columns):
+            notes.append(content[:QUOTED_CHARACTERS])
+            return "skip"
+        misfits.append(row)
+        return "error"
+
+    names = [str(j) for j in range(shape.width)]
+    try:
+        columns = pa.csv.read_csv(
+            pa.BufferReader(_after(text.encode(errors="replace"), shape.lines)),
+            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
+            pa.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_misfit,
+            ),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
+    except pa.ArrowInvalid as error:
+        if misfits:
+            raise _ragged(place, misfits[0], shape) from None
+        raise InputError(f"{place} is not a table: {error}. Check --separator.") from None
+    for position, column in enumerate(columns):  # one at a time, to hold the table only once
+        columns[position] = pc.utf8_trim_whitespace(column)
+    return columns, list(filter(None, notes))
+
+
+def only_data(cells: list[Any], names: list[str] | None) -> tuple[list[Any], list[str]]:
+    """Columns without empty rows, repeats of the header or last rows of totals, and what went."""
+    keep = ~_rows_equal_to([""] * len(cells), cells)
+    dropped = []
+    if gaps := int(np.sum(~np.trim_zeros(keep, "b"))):
+        dropped.append(counted(gaps, "empty row"))
+    if names and len(names) > 1 and (repeated := _rows_equal_to(names, cells)).any():
+        keep &= ~repeated
+        dropped.append("a repeat of the header")
+    while keep.sum() > 2:
+        last = int(np.flatnonzero(keep)[-1])
+        if not (word := _closing_word(cells, last)):
+            break
+        keep[last] = False
+        dropped.append(f"the last row, '{word[:QUOTED_CHARACTERS]}'")
+    return cells if keep.all() else [column.filter(keep) for column in cells], dropped
+
+
+def _after(content: bytes, lines: int) -> Any:
+    start = 0
+    for _ in range(lines):
+        start = content.index(b"\n", start) + 1
+    return pa.py_buffer(content).slice(start)
+
+
+def _is_note(content: str, cells: int) -> bool:
+    """A comment, a rule or a sentence. Any other row of the wrong width is damaged data."""
+    is_rule = not re.search(r"\w", content)
+    return is_rule or content[0] == "#" or (cells == 1 and bool(re.search(r"\D \D", content)))
+
+
+def _ragged(place: str, row: Any, shape: Shape) -> InputError:
+    return InputError(
+        f"{place}: the row '{row.text[:QUOTED_CHARACTERS]}', near line {shape.lines + row.number}, "
+        f"has {counted(row.actual_columns, 'cell')} where the others have {shape.width}. Mend it, "
+        "put quotes around any cell that holds the separator, or give --separator."
+    )
+
+
+def _rows_equal_to(row: list[str], cells: list[Any]) -> Array:
+    equal = np.ones(len(cells[0]), bool)
+    for column, cell in zip(cells, row, strict=True):
+        if not equal.any():
+            break
+        equal &= np.asarray(pc.equal(column, cell))
+    return equal
+
+
+def _closing_word(cells: list[Any], row: int) -> str:
+    """What marks a last row as totals, or as a footnote that a spreadsheet padded with cells."""
+    first = str(cells[0][row].as_py())
+    alone = len(cells) > 2 and not any(column[row].as_py() for column in cells[1:])
+    if alone and (re.match(r"[*#]|[^\W\d]+: ", first) or len(first.split()) > 3):
+        return first
+    for column in cells[:3] + cells[-1:]:
+        word = str(column[row].as_py())
+        if _TOTAL.fullmatch(word) and pc.sum(pc.equal(column, word)).as_py() == 1:
+            return word
+    return ""
