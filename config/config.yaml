@@ -7,3 +7,5 @@ denoise:
   example: {}
 cascade:
   example: {}
+bearing:
+  example: {}

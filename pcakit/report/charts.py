@@ -45,7 +45,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Line:
-    """A curve. A ``muted`` one is a grey reference for the others."""
+    """A curve. A ``muted`` one is a grey reference. A long one is thinned, keeping its extremes."""
 
     name: str
     x: ArrayLike
@@ -54,11 +54,12 @@ class Line:
 
     def trace(self, turn: int) -> Json:
         style = {"color": GREY, "dash": "dash"} if self.muted else {"color": colour(turn)}
+        shown = _extremes(np.asarray(self.y, float))
         return {
-            "mode": "lines+markers" if np.size(self.x) <= 20 and not self.muted else "lines",
-            "x": values(self.x),
-            "y": values(self.y),
-            "line": style | {"width": 2},
+            "mode": "lines+markers" if len(shown) <= 20 and not self.muted else "lines",
+            "x": values(np.asarray(self.x)[shown]),
+            "y": values(np.asarray(self.y)[shown]),
+            "line": style | {"width": 2 if len(shown) < 200 else 1.2},
             "marker": {"symbol": symbol(turn)},
         }
 
@@ -71,15 +72,26 @@ class Points:
     x: ArrayLike
     y: ArrayLike
     labels: ArrayLike
+    shade: ArrayLike | None = None
+    """Values that colour the points, with ``name`` on their colour bar."""
+    written: bool = False
+    """Whether the labels are also printed beside the points."""
 
     def trace(self, turn: int) -> Json:
         shown = slice(None, None, -(-np.size(self.x) // MAX_POINTS) or 1)
+        marker: Json = {"color": colour(turn), "symbol": symbol(turn), "size": 7, "opacity": 0.75}
+        if self.shade is not None:
+            marker |= {"color": values(np.asarray(self.shade)[shown]), "colorscale": "Viridis"}
+            marker |= {"colorbar": _colour_bar(self.name), "symbol": "circle"}
         return {
-            "mode": "markers",
+            "mode": "markers+text" if self.written else "markers",
+            "textposition": "top center",
+            "textfont": {"size": 10},
+            "showlegend": self.shade is None and bool(self.name),
             "x": values(np.asarray(self.x)[shown]),
             "y": values(np.asarray(self.y)[shown]),
             "text": values(np.asarray(self.labels, str)[shown]),
-            "marker": {"color": colour(turn), "symbol": symbol(turn), "size": 7, "opacity": 0.75},
+            "marker": marker,
         }
 
 
@@ -117,7 +129,7 @@ class Heatmap:
         trace["colorscale"] = (
             scale if self.signed else [[0, "#fff"], [0.5, PALETTE[5]], [1, "#08306b"]]
         )
-        trace["colorbar"] = {"title": {"text": plain(self.name), "side": "right"}, "thickness": 12}
+        trace["colorbar"] = _colour_bar(self.name)
         if self.signed:
             trace["zmid"] = 0
         if self.numbers:
@@ -161,6 +173,7 @@ class Chart:
     y: Axis
     series: Sequence[Series]
     rules: Sequence[Rule] = ()
+    beside: bool = True
 
     def figure(self) -> Json:
         """The arguments of ``Plotly.newPlot``."""
@@ -171,8 +184,8 @@ class Chart:
         return {
             "data": traces,
             "layout": {
-                "xaxis": self.x.layout() | _categories(trace["x"] for trace in traces),
-                "yaxis": self.y.layout() | _categories(trace["y"] for trace in traces),
+                "xaxis": self.x.layout() | _categories(series.x for series in self.series),
+                "yaxis": self.y.layout() | _categories(series.y for series in self.series),
                 "shapes": [rule.shape() for rule in self.rules],
                 "barmode": "overlay",
                 "bargap": 0.08,
@@ -202,10 +215,24 @@ def clouds(x: Array, y: Array, groups: Array, labels: Array, most: int = 12) -> 
     return [Points(name, x[rows], y[rows], labels[rows]) for name, rows in members]
 
 
-def _categories(columns: Iterable[list[Any]]) -> Json:
+def _categories(columns: Iterable[ArrayLike]) -> Json:
     """Left to guess, plotly would read the label ``007`` as a number and ``2020-01`` as a date."""
-    is_text = any(isinstance(column[0], str) for column in columns if column)
+    is_text = any(np.asarray(column).dtype.kind in "OUT" for column in columns)
     return {"type": "category"} if is_text else {}
+
+
+def _extremes(y: Array) -> Array:
+    """The indices of the least and greatest value in each short stretch, so that no spike is lost."""
+    step = -(-2 * len(y) // MAX_POINTS)
+    if step < 2:
+        return np.arange(len(y))
+    stretches = np.pad(y, (0, -len(y) % step), constant_values=np.nan).reshape(-1, step)
+    lows, highs = (np.nan_to_num(sign * stretches, nan=np.inf).argmin(axis=1) for sign in (1, -1))
+    return np.unique(np.arange(0, len(y), step) + np.array([lows, highs]))
+
+
+def _colour_bar(title: str) -> Json:
+    return {"title": {"text": plain(title), "side": "right"}, "thickness": 12}
 
 
 def colour(turn: int) -> str:
@@ -229,6 +256,10 @@ def values(array: ArrayLike | Sequence[object]) -> list[Any]:
         return [values(row) for row in items]
     if items.dtype.kind in "OUT":
         return [plain(str(item)) for item in items]
+    if items.dtype.kind == "M":
+        return [
+            None if text == "NaT" else text for text in np.datetime_as_string(items, "ms").tolist()
+        ]
     if items.dtype.kind in "iu":
         return list(items.tolist())
     return [float(f"{item:.6g}") if np.isfinite(item) else None for item in items.astype(float)]

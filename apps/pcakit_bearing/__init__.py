@@ -1,0 +1,1 @@
+"""Is a bearing degrading, since when, and which part of it: from raw vibration."""

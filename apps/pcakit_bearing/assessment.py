@@ -1,0 +1,93 @@
+"""From features to a verdict on every snapshot. Each depends on the baseline and its past alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcakit.arrays import Array
+from pcakit_bearing.features import Features
+from pcakit_bearing.health import SILENT, Baseline, fit_baseline
+
+CONFIRM = 5
+"""Flags in a row that confirm an alarm."""
+CLEAR = 20
+"""Snapshots in a row without a flag, after which a channel counts as healthy again."""
+SEVERE_RMS = 2.5
+"""Times the baseline's RMS: one whole zone of ISO 20816's scale of vibration severity."""
+MIN_BASELINE = 10
+STAGES = np.array(["healthy", "degrading", "severe"])
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """All are (snapshots, channels). ``health`` is NaN where a channel was ``silent`` or unread."""
+
+    health: Array
+    silent: Array
+    alarm: Array
+    stage: Array
+
+    @property
+    def stopped(self) -> Array:
+        return np.asarray(self.silent.all(axis=1))
+
+    @property
+    def overall(self) -> Array:
+        return np.asarray(np.fmax.reduce(self.health, axis=1))
+
+    @property
+    def first_alarm(self) -> int | None:
+        return int(self.alarm.any(axis=1).argmax()) if self.alarm.any() else None
+
+    @property
+    def lead(self) -> int:
+        """The channel that raised the first alarm or, with none, the one nearest to it."""
+        if self.first_alarm is None:
+            return int(np.nan_to_num(self.health).max(axis=0).argmax())
+        return int(np.argmax(np.nan_to_num(self.health * self.alarm)[self.first_alarm]))
+
+
+def fit_baselines(features: Features, count: int) -> list[Baseline | None]:
+    """One for each channel from the first ``count`` snapshots, or None if it has too few sound ones."""
+    baselines = []
+    for channel, rms in enumerate(features.rms[:count].T):
+        sound = np.flatnonzero(rms > SILENT * np.quantile(np.nan_to_num(rms), 0.9))
+        baselines.append(
+            fit_baseline(features[sound, channel]) if len(sound) >= MIN_BASELINE - 2 else None
+        )
+    return baselines
+
+
+def assess(features: Features, baselines: list[Baseline | None], known_healthy: int) -> Assessment:
+    shape = features.rms.shape
+    health, silent, stage = np.full(shape, np.nan), np.zeros(shape, bool), np.zeros(shape, int)
+    alarm = silent.copy()
+    for channel, baseline in enumerate(baselines):
+        rms = features.rms[:, channel]
+        silent[:, channel] = rms <= (SILENT * baseline.rms if baseline else np.inf)
+        if baseline:
+            heard = rms > SILENT * baseline.rms
+            health[heard, channel] = baseline.health(features[heard, channel])
+            watched = np.s_[known_healthy:, channel]
+            alarm[watched], stage[watched] = _follow(
+                health[watched], rms[known_healthy:] / baseline.rms
+            )
+    return Assessment(health, silent, alarm, stage)
+
+
+def _follow(health: Array, loudness: Array) -> tuple[Array, Array]:
+    """Alarm and stage. A snapshot with no health neither counts towards an alarm nor breaks a run."""
+    alarms, stages = np.zeros(len(health), bool), np.zeros(len(health), int)
+    flagged = calm = loud = stage = 0
+    for index, value in enumerate(health):
+        if not np.isnan(value):
+            flagged, calm = (flagged + 1, 0) if value > 1 else (0, calm + 1)
+            loud = loud + 1 if loudness[index] > SEVERE_RMS else 0
+            alarms[index] = flagged >= CONFIRM
+            stage = (
+                0
+                if calm >= CLEAR
+                else max(stage, int(alarms[index]) + (alarms[index] and loud >= CONFIRM))
+            )
+        stages[index] = stage
+    return alarms, stages

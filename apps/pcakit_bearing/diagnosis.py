@@ -1,0 +1,61 @@
+"""Naming the defect, or declining to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcakit.arrays import Array
+from pcakit_bearing.assessment import CONFIRM, Assessment
+from pcakit_bearing.features import Features
+from pcakit_bearing.rig import DEFECTS
+
+CLEAR_DB = 11
+"""Noise alone gives a comb of about 8 dB, since each harmonic is the tallest of many bins."""
+LEAD_DB = 8
+"""Over the next defect. One defect's harmonics and sidebands often fall on another's lines."""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """Each defect's ``levels`` (4,) in dB, and the place that shows the likeliest one best."""
+
+    levels: Array
+    snapshot: int
+    channel: int
+    band: int
+
+    @property
+    def lead(self) -> float:
+        return float(np.diff(np.sort(self.levels))[-1])
+
+    @property
+    def defect(self) -> str | None:
+        clear = self.levels.max() >= CLEAR_DB and self.lead >= LEAD_DB
+        return DEFECTS[self.levels.argmax()] if clear else None
+
+
+def diagnose(features: Features, assessment: Assessment | None) -> Diagnosis | None:
+    """From the snapshots in alarm or, with no alarm, from the latest. None without geometry."""
+    if not features.combs.size:
+        return None
+    if assessment and assessment.first_alarm is not None:
+        return _from(
+            features, np.flatnonzero(assessment.alarm[:, assessment.lead]), assessment.lead
+        )
+    heard = features.rms > 0 if assessment is None else np.isfinite(assessment.health)
+    recent = 1 if assessment is None else CONFIRM
+    found = [
+        _from(features, np.flatnonzero(rows)[-recent:], n)
+        for n, rows in enumerate(heard.T)
+        if rows.any()
+    ]
+    return max(found, key=lambda one: (one.defect is not None, one.levels.max()), default=None)
+
+
+def _from(features: Features, snapshots: Array, channel: int) -> Diagnosis:
+    """Medians over the snapshots, so that no lucky one decides."""
+    combs = features.combs[snapshots, channel]
+    typical = np.median(combs, axis=0)
+    defect, band = np.unravel_index(typical.argmax(), typical.shape)
+    nearest = np.abs(combs[:, defect, band] - typical[defect, band]).argmin()
+    return Diagnosis(typical.max(axis=1), int(snapshots[nearest]), channel, int(band))

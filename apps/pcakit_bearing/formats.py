@@ -1,0 +1,152 @@
+"""One file of vibration, in any of the forms in which records are published."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.io import loadmat, wavfile
+
+from pcakit.arrays import Array
+from pcakit.errors import InputError
+from pcakit.io.tables import Column, Table, as_matrix
+
+MIN_SAMPLES = 512
+MAX_SAMPLES = 2**25
+"""In one snapshot, over all its channels: about eleven minutes of one channel at 48 kHz."""
+MAX_CHANNELS = 16
+_RATE_NAMES = ("sr", "fs", "sample_rate", "samplerate", "sampling_rate")
+
+TableReader = Callable[[Path], Table]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """``signal`` (samples, channels), with the sample rate and speed if the file has them."""
+
+    signal: Array
+    channels: tuple[str, ...] = ()
+    sample_rate: float | None = None
+    rpm: float | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.channels or tuple(str(n) for n in range(1, self.signal.shape[1] + 1))
+
+
+def read_snapshot(path: Path, read_table: TableReader) -> Snapshot:
+    readers = {".npy": _read_npy, ".wav": _read_wav, ".mat": _read_mat}
+    try:
+        reader = readers.get(path.suffix.lower())
+        snapshot = reader(path) if reader else from_table(read_table(path))
+    except InputError:
+        raise
+    except NotImplementedError:
+        raise InputError(f"{path} is a MATLAB 7.3 file. Save it with the -v7 option.") from None
+    except Exception as error:  # SciPy's readers fail in many ways on a file that is cut short
+        raise InputError(f"{path} is cut short or corrupt. Copy it again.") from error
+    return checked(snapshot, path)
+
+
+def checked(snapshot: Snapshot, path: Path) -> Snapshot:
+    samples, channels = snapshot.signal.shape
+    if snapshot.signal.size > MAX_SAMPLES or channels > MAX_CHANNELS:
+        limits = f"{MAX_SAMPLES:,} values or {MAX_CHANNELS} channels"
+        raise InputError(f"{path} has more than {limits}. Split it into snapshots.")
+    if samples < MIN_SAMPLES:
+        raise InputError(
+            f"{path} has {samples} samples, and a snapshot needs {MIN_SAMPLES}. It may be cut short."
+        )
+    if snapshot.signal.dtype.kind not in "iuf" or not np.isfinite(snapshot.signal).all():
+        raise InputError(f"{path} has gaps or cells that are not numbers. Export it again.")
+    return snapshot
+
+
+def stacked_snapshots(path: Path) -> Array | None:
+    """A ``.npy`` file that holds a whole history, as (snapshots, samples, channels) on disk."""
+    try:
+        array = np.load(path, mmap_mode="r") if path.suffix.lower() == ".npy" else np.empty(0)
+    except (ValueError, EOFError):
+        return None
+    if array.ndim == 2 and min(array.shape) > MAX_CHANNELS:
+        return np.asarray(array[..., None])
+    return array if array.ndim == 3 else None
+
+
+def _as_columns(array: Array) -> Array:
+    array = np.atleast_2d(array.squeeze())
+    if array.ndim > 2:
+        raise ValueError("more than two axes")
+    return array if len(array) >= array.shape[1] else array.T
+
+
+def _read_npy(path: Path) -> Snapshot:
+    return Snapshot(_as_columns(np.load(path, mmap_mode="r")))
+
+
+def _read_wav(path: Path) -> Snapshot:
+    with warnings.catch_warnings(action="ignore"):  # about chunks of metadata
+        rate, samples = wavfile.read(path)
+    white = 1 if samples.dtype.kind == "f" else 2 ** (8 * samples.itemsize - 1)
+    return Snapshot(_as_columns(samples) / white, sample_rate=rate)
+
+
+def _read_mat(path: Path) -> Snapshot:
+    """CWRU keeps ``X105_DE_time`` and ``X105RPM``; MFPT a struct with ``gs``, ``sr`` and ``rate``."""
+    found = dict(_leaves(loadmat(path, simplify_cells=True)))
+    facts = {name.lower(): float(value.item()) for name, value in found.items() if value.size == 1}
+    signals = {
+        name: _as_columns(value) for name, value in found.items() if value.size >= MIN_SAMPLES
+    }
+    signals = {name: value for name, value in signals.items() if not _is_clock(value[:, 0])}
+    if not signals:
+        raise InputError(f"{path} holds no vector of at least {MIN_SAMPLES} numbers.")
+    length = len(next(iter(signals.values())))
+    signals = {name: value for name, value in signals.items() if len(value) == length}
+    names = [re.sub(r"^X\d+_|_time$", "", name) for name in signals]
+    signal = np.hstack(list(signals.values()))
+    rate = next((facts[name] for name in _RATE_NAMES if name in facts), None)
+    rpm = next((value for name, value in facts.items() if name.endswith("rpm")), None)
+    if "sr" in facts and "rate" in facts:
+        rpm = 60 * facts["rate"]
+    return Snapshot(signal, tuple(names) if len(set(names)) == signal.shape[1] else (), rate, rpm)
+
+
+def _leaves(tree: dict[str, Any]) -> Iterator[tuple[str, Array]]:
+    for name, value in tree.items():
+        if isinstance(value, dict):
+            yield from _leaves(value)
+        elif isinstance(value, int | float | np.ndarray) and np.asarray(value).dtype.kind in "iuf":
+            yield name, np.asarray(value)
+
+
+def from_table(table: Table) -> Snapshot:
+    """Every column of numbers is a channel, but for clocks. One in seconds gives the sample rate."""
+    columns = [column for column in table.columns if column.kind == "number"]
+    if _has_femto_clock(columns):
+        return Snapshot(as_matrix(columns[4:])[0], ("horizontal", "vertical"))
+    clocks = [column for column in columns if _is_clock(column.numbers())]
+    channels = [column for column in columns if not any(column is clock for clock in clocks)]
+    if not channels:
+        raise InputError(f"{table.path} has no column of vibration values.")
+    seconds = [
+        c.numbers()
+        for c in clocks
+        if re.fullmatch(r"(t|time)\W*(s|sec|seconds)\W*", c.name.lower())
+    ]
+    rate = float(f"{(table.rows - 1) / np.ptp(seconds[0]):.5g}") if seconds else None
+    names = tuple(column.name for column in channels) if channels[0].named else ()
+    return Snapshot(as_matrix(channels)[0], names, rate)
+
+
+def _has_femto_clock(columns: list[Column]) -> bool:
+    """Hour, minute, second and microsecond, then two accelerations."""
+    fields = (column.numbers() for column in columns[:3])
+    return len(columns) == 6 and all(np.all((x % 1 == 0) & (x >= 0) & (x <= 60)) for x in fields)
+
+
+def _is_clock(values: Array) -> bool:
+    return bool(values[-1] > values[0] and np.all(np.diff(values) >= 0))
