@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.folds import held_out, stratified_folds
 from pcakit.estimators.discriminant import ClassScatter
+from pcakit_cascade.calibration import calibrated
 from pcakit_cascade.grid import UNSEEN, Discriminants, fit_grid
 from pcakit_cascade.views import MAX_COMPONENTS, Features, Training, View, ViewName
 
@@ -20,8 +21,7 @@ RANKS = (3, 5, 8, 12, 16, 25, 40, 80, MAX_COMPONENTS)
 SHRINKAGES = (0.001, 0.01, 0.03, 0.1, 0.3, 0.6, 0.9)
 FOLDS = 5
 KEPT_SHARE = 0.25
-SHARPNESS = np.geomspace(0.03, 30, 16)
-"""The spreads of logits that calibration tries: from a shrug to certainty."""
+"""Of the settings, by Brier score. Averaging them is steadier than trusting the best."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,11 @@ class Grid:
     @classmethod
     def of(cls, table: Features, rank: int | None, shrinkage: float | None) -> Self:
         ranks = [rank] if rank else np.unique(np.minimum(RANKS, min(table.values.shape)))
-        pairs = np.meshgrid(ranks, SHRINKAGES if shrinkage is None else [shrinkage], indexing="ij")
+        shrinkages = SHRINKAGES if shrinkage is None else [shrinkage]
         textbook = rank is not None and shrinkage is not None
+        views: list[ViewName] = ["all"] if textbook else table.view_names()
         return cls(
-            ["all"] if textbook else table.view_names(), *(p.ravel() for p in pairs), textbook
+            views, np.repeat(ranks, len(shrinkages)), np.tile(shrinkages, len(ranks)), textbook
         )
 
     def training(self, table: Features, rows: Array) -> Training:
@@ -113,40 +114,15 @@ def fit_cascade(
 
 
 def choose(inner: Sequence[tuple[Trial, Array]], grid: Grid, classes: Array) -> Choice:
-    """Calibrate each setting on the rows that its trials held out, and rank them by Brier score.
-
-    Every class weighs the same. Targets are softened as by Platt (1999), so that a few rows that
-    happen to separate cannot buy certainty.
-    """
+    """Calibrate each setting on the rows that its trials held out, and rank them by Brier score."""
     tests = [(trial, test & np.isin(classes, classes[trial.rows])) for trial, test in inner]
     if not any(test.any() for _, test in tests):  # nothing to tune on: take the steadiest setting
         return Choice(np.array([len(grid.ranks) - 1]), np.ones(1))
     logits = np.concatenate([trial.logits(test) for trial, test in tests], axis=1)
     truth = np.concatenate([classes[test] for _, test in tests])
-    count, sizes = logits.shape[2], np.bincount(truth)[truth, None]
-    weights, hits = 1 / sizes, truth[:, None] == np.arange(count)
-    seen = logits > UNSEEN / 2
-    doubt = 1 / (len(truth) + 2)
-    targets = seen[0] * np.where(hits, 1 - doubt, doubt / (count - 1))
-    logits = np.where(seen, logits - np.mean(logits, axis=2, where=seen, keepdims=True), 0)
-    spreads = np.sqrt(np.mean(logits**2, axis=(1, 2))) + 1e-300
-    unit = (logits / spreads[:, None, None]).astype(np.float32)
-    # Classes go first, since reductions over a short last axis are slow.
-    unit, barred = (
-        unit.transpose(2, 0, 1).copy(),
-        np.where(seen[0], 0, -50).T[:, None].astype(np.float32),
-    )
-    losses = [
-        -np.einsum(
-            "csn,nc->s", log_softmax(np.float32(sharp) * unit + barred, axis=0), weights * targets
-        )
-        for sharp in SHARPNESS
-    ]
-    sharpness = SHARPNESS[np.argmin(losses, axis=0)]
-    misses = softmax(sharpness[:, None] * unit + barred, axis=0) - hits.T[:, None]
-    order = np.argsort(np.einsum("csn,n->s", misses**2, weights[:, 0]), kind="stable")
-    best = order[: max(round(KEPT_SHARE * len(order)), 1)]
-    return Choice(best, np.where(spreads > 1e-200, sharpness / spreads, 1)[best])
+    factors, brier = calibrated(logits, truth)
+    best = np.argsort(brier, kind="stable")[: max(round(KEPT_SHARE * len(brier)), 1)]
+    return Choice(best, factors[best])
 
 
 def probabilities(trial: Trial, choice: Choice, grid: Grid, classes: Array, rows: Array) -> Array:
@@ -171,11 +147,11 @@ def _assembled(final: Trial, choice: Choice, grid: Grid, classes: Array) -> Casc
     for index in dict.fromkeys(view_of.tolist()):
         view, _, rules = final.fits[index]
         cells, factors = cell_of[view_of == index], choice.factors[view_of == index, None]
-        calibrated = Discriminants(
+        scaled = Discriminants(
             rules.weights[cells] * factors[..., None], rules.offsets[cells] * factors + priors
         )
         ranks = np.minimum(grid.ranks[cells], len(view.basis.axes))
-        branches.append(Branch(view, ranks, grid.shrinkages[cells], calibrated))
+        branches.append(Branch(view, ranks, grid.shrinkages[cells], scaled))
     best, scores = branches[0], final.fits[view_of[0]][1]
     shrinkage = np.clip(best.shrinkages[0], 1e-9, 1 - 1e-9)
     found = ClassScatter.of(scores[:, : best.ranks[0]], classes).discriminants(

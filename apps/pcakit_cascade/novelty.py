@@ -7,9 +7,11 @@ import numpy as np
 from pcakit.arrays import Array
 from pcakit.diagnostics.folds import stratified_folds
 from pcakit.diagnostics.limits import chi_square_limit, cross_validated, t2_and_spe
+from pcakit_cascade.ensemble import FOLDS
 from pcakit_cascade.views import Features, View, filled, reduced, varying
 
 RANK = 10
+"""Components. Later ones are too unsteady in a small table to measure a distance along."""
 MARGIN = 1.5
 """Over the 99% limit, which real tables' heavy tails pass too often."""
 
@@ -28,7 +30,7 @@ class Familiar:
 
 def learn_familiar(table: Features, groups: Array, rng: np.random.Generator) -> Familiar:
     x = table.values
-    folds = stratified_folds(np.zeros(len(x)), 5, rng, groups)
+    folds = stratified_folds(np.zeros(len(x)), FOLDS, rng, groups)
     distances = cross_validated(lambda test: _distances(_fitted(x[~test]), x[test]), folds)
     # A few wild rows among the training data must not widen the limit for everyone.
     tamed = np.minimum(distances, np.quantile(distances, 0.95, axis=0))

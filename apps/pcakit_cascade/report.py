@@ -7,7 +7,7 @@ import numpy as np
 
 from pcakit.arrays import Array
 from pcakit.report import Axis, Block, Chart, Heatmap, Line, Rule, Section, Table, clouds, histogram
-from pcakit_cascade.evaluation import recalls
+from pcakit_cascade.metrics import recalls
 from pcakit_cascade.study import Study
 
 FEATURES_SHOWN = 15

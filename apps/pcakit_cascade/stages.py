@@ -5,7 +5,7 @@ import pandas as pd
 
 from pcakit.app.contract import Figure, Outcome, Prepared, Stages
 from pcakit.arrays import Array
-from pcakit.diagnostics.findings import Finding, counted, listed, warning
+from pcakit.diagnostics.findings import Finding, counted, listed
 from pcakit.diagnostics.folds import NEVER, stratified_folds
 from pcakit.errors import InputError
 from pcakit.io.csv import write_csv
@@ -15,12 +15,13 @@ from pcakit_cascade import report
 from pcakit_cascade.app import CascadeApplySettings, CascadeSettings
 from pcakit_cascade.read import CREDIT, Samples, read_golub, read_samples
 from pcakit_cascade.report import Predicted
-from pcakit_cascade.sheet import in_columns
 from pcakit_cascade.study import CascadeModel, Study, study, without_leaks
-from pcakit_cascade.verdict import judge
+from pcakit_cascade.transposed import in_columns
+from pcakit_cascade.verdict import doubts_of_new, judge
 from pcakit_cascade.views import Features
 
 MOSTLY_MISSING = 0.5
+"""Past this share of gaps, a prediction says more of the training means than of the sample."""
 
 
 def prepare(settings: CascadeSettings) -> Prepared[Samples]:
@@ -44,7 +45,7 @@ def fit(
     samples, leaks = without_leaks(samples)
     if (settings.components or 0) > (most := min(samples.values.shape)):
         raise InputError(
-            f"components is {settings.components}, but this table allows at most {most}."
+            f"components is {settings.components}, but this table allows at most {most}. Lower it."
         )
     model, result = study(samples, settings)
     predictions = _predictions(samples.ids, model.classes, result.assessment.probabilities)
@@ -70,20 +71,11 @@ def apply(model: CascadeModel, settings: CascadeApplySettings, out: Output) -> O
         unlike_training=unlike, strangeness=strangeness
     )
     write_csv(out.path("predictions.csv"), predictions)
-    if unlike.any():
-        message = (
-            f"Unlike the training samples, or mostly missing, so their classes cannot be trusted: "
-            f"{listed(ids[unlike])}. Check their units and how they were measured."
-        )
-        findings.append(warning("unlike-training", message))
-    if gaps.any():
-        message = (
-            f"{counted(int(np.isnan(values).sum()), 'missing value')} took the training means."
-        )
-        findings.append(warning("missing-values", message))
+    findings += doubts_of_new(ids, values, unlike)
     counts = predictions["predicted"].value_counts().reindex(model.classes, fill_value=0).to_dict()
+    tally = listed(f"{count:,} as {name}" for name, count in counts.items())
     return Outcome(
-        f"Classified {counted(len(ids), 'sample')}: {listed(f'{n:,} {name}' for name, n in counts.items())}.",
+        f"Classified {counted(len(ids), 'sample')}: {tally}.",
         [
             Figure(f"{len(ids):,}", "samples classified"),
             Figure(f"{unlike.sum():,}", "unlike the training data"),
@@ -95,10 +87,12 @@ def apply(model: CascadeModel, settings: CascadeApplySettings, out: Output) -> O
 
 
 def _new_samples(model: CascadeModel, table: Table) -> tuple[Array, Array, list[Finding]]:
-    """Features are matched by name, among the columns or else among the rows."""
+    """Features are matched by name, among the columns or the rows, whichever has more of them."""
     wanted = model.features.tolist()
-    in_rows = any(wanted[0] in column.text() for column in table.columns[:3])
-    if table.find(wanted[0]) or not in_rows:
+    naming_columns = sum(table.find(name) is not None for name in wanted)
+    texts = [table.columns[0], *(column for column in table.columns if column.kind == "text")]
+    naming_rows = max(len(set(wanted) & set(column.text())) for column in texts)
+    if naming_columns >= naming_rows:
         values, findings = as_matrix(table.matching(wanted))
         naming = next((c for c in table.identifiers() if c.name not in wanted), None)
         return table.row_names(naming), values, table.findings + findings
@@ -108,7 +102,7 @@ def _new_samples(model: CascadeModel, table: Table) -> tuple[Array, Array, list[
         raise InputError(
             f"{table.path} lacks features that the model uses: {listed(absent)}. Add their rows."
         )
-    return sheet.ids, sheet.values[:, places], table.findings + sheet.findings
+    return sheet.ids, sheet.values[:, places], sheet.findings
 
 
 def _predictions(ids: Array, classes: Array, chances: Array) -> pd.DataFrame:

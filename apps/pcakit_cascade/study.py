@@ -16,7 +16,11 @@ from pcakit_cascade.read import Samples
 from pcakit_cascade.views import Features, explained_by_class, filled
 
 LARGE = 2000
-"""Samples beyond which each shuffle is slow, and nineteen are enough to tell signal from none."""
+"""Samples beyond which each shuffle is slow, so that only the fewest are run."""
+FEWEST_SHUFFLES = 19
+"""Just enough to reach p = 0.05."""
+MIN_LEAK_ROWS = 12
+"""In fewer rows, an honest feature may match the labels by chance."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ def without_leaks(samples: Samples) -> tuple[Samples, list[Finding]]:
     by_class = np.sort(samples.values[first], axis=0)
     leaks = (samples.values == samples.values[first][classes]).all(axis=0)
     leaks &= (np.diff(by_class, axis=0) > 0).all(axis=0)
-    if not leaks.any() or leaks.all() or len(classes) < 12:
+    if not leaks.any() or leaks.all() or len(classes) < MIN_LEAK_ROWS:
         return samples, []
     message = (
         f"Left out {listed(samples.features[leaks])}: one value for each class makes it the label under "
@@ -71,7 +75,11 @@ def study(samples: Samples, settings: CascadeSettings) -> tuple[CascadeModel, St
     names, classes = np.unique(samples.labels, return_inverse=True)
     table = Features(samples.values)
     grid = Grid.of(table, settings.components, settings.shrinkage)
-    shuffles = settings.permutations if len(classes) <= LARGE else min(settings.permutations, 19)
+    shuffles = (
+        settings.permutations
+        if len(classes) <= LARGE
+        else min(settings.permutations, FEWEST_SHUFFLES)
+    )
     with own_threads():
         cascade = fit_cascade(table, classes, samples.groups, grid, fitting)
         assessment = assess(table, classes, samples.groups, grid, shuffles, testing)

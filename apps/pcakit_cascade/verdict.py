@@ -5,13 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcakit.app.contract import Figure, Outcome
+from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
-from pcakit_cascade.evaluation import recalls
+from pcakit_cascade.evaluation import Assessment
+from pcakit_cascade.metrics import recalls
 from pcakit_cascade.read import Samples
-from pcakit_cascade.study import Study
+from pcakit_cascade.study import FEWEST_SHUFFLES, Study
+from pcakit_cascade.views import filled
 
 FEW = 5
+"""Independent samples. A smaller class cannot be in every fold."""
 WIDE_INTERVAL = 0.3
+"""An interval this wide spans both a useful classifier and a poor one."""
+SIGNIFICANCE = 0.05
 
 
 def judge(samples: Samples, study: Study, findings: list[Finding]) -> Outcome[Study]:
@@ -19,11 +25,11 @@ def judge(samples: Samples, study: Study, findings: list[Finding]) -> Outcome[St
     recall = recalls(test.confusion)
     chance, (low, high) = 1 / np.isfinite(recall).sum(), test.interval
     rival = max(test.baselines, key=test.baselines.__getitem__)
-    real = test.p_value <= 0.05 if len(test.shuffled) >= 19 else low > chance
+    real = _beats_chance(test, chance)
     verdict = (
         f"The {len(study.classes)} classes {'can' if real else 'cannot'} be told apart in these {rows:,} "
-        f"samples of {counted(width, 'feature')}. Balanced accuracy on held-out samples is {test.accuracy:.1%}, "
-        f"where chance is {chance:.0%}."
+        f"samples of {counted(width, 'feature')}. Balanced accuracy on held-out samples is "
+        f"{test.accuracy:.1%}, where chance is {chance:.0%}."
     )
     headline = [
         Figure(
@@ -46,6 +52,13 @@ def judge(samples: Samples, study: Study, findings: list[Finding]) -> Outcome[St
         "best_setting": dict(zip(("view", "components", "shrinkage"), study.best, strict=True)),
     }
     return Outcome(verdict, headline, figures, [*findings, *_doubts(samples, study, real)], study)
+
+
+def _beats_chance(test: Assessment, chance: float) -> bool:
+    """With too few shuffles for a p-value, the interval decides, unless a shuffle did as well."""
+    if len(test.shuffled) >= FEWEST_SHUFFLES:
+        return test.p_value <= SIGNIFICANCE
+    return test.interval[0] > chance and test.p_value <= 1 / (1 + len(test.shuffled))
 
 
 def _doubts(samples: Samples, study: Study, real: bool) -> Iterator[Finding]:
@@ -72,4 +85,22 @@ def _doubts(samples: Samples, study: Study, real: bool) -> Iterator[Finding]:
         yield info(
             "missing-values",
             f"{counted(gaps, 'missing value')} took the mean of each fold's training rows.",
+        )
+    if len(flat := samples.features[np.ptp(filled(samples.values), axis=0) == 0]):
+        yield info(
+            "constant-features", f"These never vary, and say nothing of the class: {listed(flat)}."
+        )
+
+
+def doubts_of_new(ids: Array, values: Array, unlike: Array) -> Iterator[Finding]:
+    if unlike.any():
+        yield warning(
+            "unlike-training",
+            f"Do not trust the class of {counted(int(unlike.sum()), 'sample')}, unlike the training data "
+            f"or mostly missing: {listed(f'sample {name}' for name in ids[unlike])}. Check the units and "
+            "the way of measuring.",
+        )
+    if gaps := int(np.isnan(values).sum()):
+        yield warning(
+            "missing-values", f"{counted(gaps, 'missing value')} took the training means."
         )

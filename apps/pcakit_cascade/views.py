@@ -13,9 +13,11 @@ from pcakit.linalg import Basis, decompose
 ViewName = Literal["all", "ranks", "top"]
 
 TOP_FEATURES = 100
+"""Few enough to shed the noise of thousands, and enough that no lucky feature decides."""
 MIN_RANKED = 20
 """Ranks within a row undo a sample's overall level, but say little of fewer features than this."""
 MAX_COMPONENTS = 300
+"""All that a small table has. It bounds the cost of a tall one."""
 DUST = 1e-5
 """A mostly constant column that varies by less than this, both absolutely and beside the widest
 column, holds rounding dust. Standardising would blow that up into a feature."""

@@ -13,16 +13,17 @@ def stratified_folds(
 ) -> Array:
     """Deal each class's groups of rows out in turn, so that replicates stay together.
 
-    A class with one group is `NEVER` held out, since nothing would be left to learn it from.
+    A group that holds all of a class is `NEVER` held out, since none would be left to learn from.
     """
     rows = np.arange(len(labels))
     _, first, group_of = np.unique(
         rows if groups is None else groups, return_index=True, return_inverse=True
     )
-    _, classes, sizes = np.unique(labels[first], return_inverse=True, return_counts=True)
+    classes = np.unique(labels, return_inverse=True)[1]
     folds = np.empty(len(first), int)
-    folds[np.lexsort((rng.random(len(first)), classes))] = np.arange(len(first)) % count
-    folds[sizes[classes] == 1] = NEVER
+    folds[np.lexsort((rng.random(len(first)), classes[first]))] = np.arange(len(first)) % count
+    held_class, holder = np.unique([classes, group_of], axis=1)
+    folds[holder[np.bincount(held_class)[held_class] == 1]] = NEVER
     return np.asarray(folds[group_of])
 
 
