@@ -9,3 +9,5 @@ cascade:
   example: {}
 bearing:
   example: {}
+cells:
+  example: {}

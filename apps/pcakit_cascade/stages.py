@@ -24,7 +24,7 @@ MOSTLY_MISSING = 0.5
 """Past this share of gaps, a prediction says more of the training means than of the sample."""
 
 
-def prepare(settings: CascadeSettings) -> Prepared[Samples]:
+def prepare(settings: CascadeSettings, out: Output) -> Prepared[Samples]:
     if settings.input is None:
         return Prepared(read_golub(), credit=CREDIT)
     samples, findings = read_samples(settings.read(settings.input), settings)

@@ -43,7 +43,7 @@ class NoiseModel:
     treatments: dict[str, Treatments]
 
 
-def prepare(settings: DenoiseSettings) -> Prepared[Sources]:
+def prepare(settings: DenoiseSettings, out: Output) -> Prepared[Sources]:
     if settings.input is None:
         return Prepared(example_sources(), credit=CREDIT)
     return Prepared(*find_sources(settings.input))

@@ -27,7 +27,7 @@ MIN_IMAGES = 3
 MIN_SIDE = 8
 
 
-def prepare(settings: FaceSettings) -> Prepared[Collection]:
+def prepare(settings: FaceSettings, out: Output) -> Prepared[Collection]:
     source = settings.input
     detect = settings.detect and source is not None
     folder = read_folder(source, detect=detect) if source else example.read_orl()

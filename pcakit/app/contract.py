@@ -61,7 +61,7 @@ class Stages(Generic[Data, Model, Result, Applied]):
     data: type[Data]
     model: type[Model]
     result: type[Result]
-    prepare: Callable[[Any], Prepared[Data]]
+    prepare: Callable[[Any, Output], Prepared[Data]]
     fit: Callable[[Data, Any, Output], tuple[Model, Outcome[Result]]]
     report: Callable[[Result], Sequence[Section]]
     apply: Callable[[Model, Any, Output], Outcome[Applied]]

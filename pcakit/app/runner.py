@@ -55,7 +55,7 @@ def _prepare(app: App, values: dict[str, Any], out: Output) -> None:
     out.begin(f"{app.name} prepare")
     settings = app.settings.parse(values, flag)
     _protect(settings, out)
-    prepared = app.stages().prepare(settings)
+    prepared = app.stages().prepare(settings, out)
     # A later stage may be started from another directory.
     values = values | {name: str(path.absolute()) for name, path in settings.sources().items()}
     provenance = Provenance(values, digests(settings, {}), (*prepared.findings,), prepared.credit)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg.blocks import fold, spans
+from pcakit.linalg.blocks import evenly, fold, spans, threads
+from pcakit.linalg.shift import Precision
 
 DENSE_ENOUGH = 0.05
 """Above this share of non-zeros, BLAS on dense blocks beats a sparse product."""
@@ -18,12 +19,16 @@ def square(block: Array) -> Array:
     return np.asarray(block.T @ block, np.float64)
 
 
-def sparse_gram(rows: Matrix) -> Array:
-    """``rows.T @ rows`` of a CSR matrix, in float64."""
+def _sparse_square(rows: Matrix) -> Array:
+    return np.asarray((rows.T.tocsr() @ rows).toarray())
+
+
+def sparse_gram(rows: Matrix, precision: Precision) -> Array:
+    """``rows.T @ rows`` of a CSR matrix, multiplied in at least ``precision``."""
     length, width = rows.shape
     if rows.nnz < DENSE_ENOUGH * length * width:
-        rows = rows.astype(np.float64)
-        return np.asarray((rows.T @ rows).toarray())
+        shares = evenly(length, threads() if rows.nnz > width**2 / 8 else 1)
+        return fold(_sparse_square, [rows[share].astype(np.float64) for share in shares])
     return fold(
-        lambda span: square(rows[span].astype(np.float64).toarray()), gram_spans(*rows.shape)
+        lambda span: square(rows[span].astype(precision).toarray()), gram_spans(*rows.shape)
     )

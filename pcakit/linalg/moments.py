@@ -35,9 +35,8 @@ class Moments:
         """One pass over ``x``. Blocks are multiplied in ``precision`` and summed in float64."""
         rows = x.shape[0]
         if sp.issparse(x):
-            precision = np.float64
             shifted, shift = shift_sparse(x)
-            products, sums = sparse_gram(shifted), np.ones(rows) @ shifted
+            products, sums = sparse_gram(shifted, precision), np.ones(rows) @ shifted
         else:
             shift = needed_shift(x)
             products, sums = _dense_sums(x, shift.astype(precision))

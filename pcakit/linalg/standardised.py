@@ -159,7 +159,7 @@ class _Implicit:
 
     def gram(self) -> Array:
         if sp.issparse(self._raw):
-            gram = sparse_gram(self._raw)
+            gram = sparse_gram(self._raw, self.precision)
         elif self.precision == np.float64:
             gram = fold(lambda span: square(self._raw[span]), gram_spans(*self.shape))
         else:  # float32 has no digit to spare here

@@ -1,7 +1,18 @@
 """The report kit: apps describe sections with these values, and `page` turns them into HTML."""
 
-from pcakit.report.blocks import Block, Picture, Pictures, Section, Slider, Table, Wipe
-from pcakit.report.charts import Axis, Bars, Chart, Heatmap, Line, Points, Rule, clouds, histogram
+from pcakit.report.blocks import Block, Picture, Pictures, Section, Slider, Switch, Table, Wipe
+from pcakit.report.charts import (
+    Axis,
+    Bars,
+    Chart,
+    Heatmap,
+    Line,
+    Points,
+    Rule,
+    clouds,
+    coloured,
+    histogram,
+)
 
 __all__ = [
     "Axis",
@@ -16,8 +27,10 @@ __all__ = [
     "Rule",
     "Section",
     "Slider",
+    "Switch",
     "Table",
     "Wipe",
     "clouds",
+    "coloured",
     "histogram",
 ]

@@ -58,7 +58,17 @@ class Slider:
     start: int = 0
 
 
-Block = str | Chart | Table | Pictures | Slider | Wipe
+@dataclass(frozen=True)
+class Switch:
+    """Charts of which a menu shows one at a time, each under its own title."""
+
+    title: str
+    guide: str
+    charts: Sequence[Chart]
+    beside: bool = False
+
+
+Block = str | Chart | Switch | Table | Pictures | Slider | Wipe
 """A plain string is a paragraph."""
 
 

@@ -1,7 +1,7 @@
 """Charts as plain values, and their translation to plotly.js. Only SVG traces are used."""
 
 import html
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,11 +29,14 @@ class Axis:
     limits: tuple[float, float] | None = None
     downward: bool = False
 
-    def layout(self) -> Json:
+    def layout(self, columns: list[ArrayLike]) -> Json:
+        """``columns`` are what the chart's series put on this axis."""
         layout: Json = {"title": {"text": plain(self.title), "standoff": 8}, "automargin": True}
         layout |= {"gridcolor": "#e8ebef", "zerolinecolor": "#cbd2d9"}
         if self.log:
-            layout |= {"type": "log", "minorloglabels": "complete"}
+            layout |= {"type": "log", "minorloglabels": "complete"} | _log_ticks(columns)
+        if any(np.asarray(column).dtype.kind in "OUT" for column in columns):
+            layout["type"] = "category"  # or plotly reads 007 as a number, and 2020-01 as a date
         if self.percent:
             layout |= {"tickformat": "~%", "hoverformat": ".1%"}
         if self.limits:
@@ -184,8 +187,8 @@ class Chart:
         return {
             "data": traces,
             "layout": {
-                "xaxis": self.x.layout() | _categories(series.x for series in self.series),
-                "yaxis": self.y.layout() | _categories(series.y for series in self.series),
+                "xaxis": self.x.layout([series.x for series in self.series]),
+                "yaxis": self.y.layout([series.y for series in self.series]),
                 "shapes": [rule.shape() for rule in self.rules],
                 "barmode": "overlay",
                 "bargap": 0.08,
@@ -215,10 +218,20 @@ def clouds(x: Array, y: Array, groups: Array, labels: Array, most: int = 12) -> 
     return [Points(name, x[rows], y[rows], labels[rows]) for name, rows in members]
 
 
-def _categories(columns: Iterable[ArrayLike]) -> Json:
-    """Left to guess, plotly would read the label ``007`` as a number and ``2020-01`` as a date."""
-    is_text = any(np.asarray(column).dtype.kind in "OUT" for column in columns)
-    return {"type": "category"} if is_text else {}
+def _log_ticks(columns: list[ArrayLike]) -> Json:
+    """Left alone, plotly labels every digit of a decade, and the labels collide."""
+    numbers = np.concatenate([np.ravel(column) for column in [[], *columns]])
+    decades = np.ptp(np.log10(shown)) if len(shown := numbers[numbers > 0]) else 0
+    return {"dtick": "D2"} if 0.7 < decades <= 3 else {}
+
+
+def coloured(x: Array, y: Array, name: str, by: Array, labels: Array) -> list[Points]:
+    """Points shaded by a number, or in one cloud for each category."""
+    return (
+        [Points(name, x, y, labels, shade=by)]
+        if by.dtype.kind in "fiu"
+        else clouds(x, y, by, labels)
+    )
 
 
 def _extremes(y: Array) -> Array:

@@ -11,13 +11,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pcakit.arrays import Array
 from pcakit.io.images import write_png
-from pcakit.report.blocks import Section
+from pcakit.report.blocks import Section, Switch
 from pcakit.report.charts import Chart
 
 
 def report_page(title: str, summary: Mapping[str, Any], sections: Sequence[Section]) -> str:
     """A page that opens with the summary's headline and findings, and ends with its provenance."""
-    has_charts = any(isinstance(block, Chart) for section in sections for block in section.blocks)
+    has_charts = any(isinstance(b, Chart | Switch) for section in sections for b in section.blocks)
     plotly = _plotly_source() if has_charts else ""
     return _render("report.html", title=title, summary=summary, sections=sections, plotly=plotly)
 

@@ -1,10 +1,16 @@
 for (const chart of document.querySelectorAll(".chart")) {
-  const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
+  const figures = JSON.parse(chart.nextElementSibling.textContent);
+  const menu = chart.parentElement.querySelector("select");
   // The buttons are listed one by one, so that none which sends data elsewhere can appear.
   const modeBarButtons = [["toImage", "zoom2d", "pan2d", "resetScale2d"]];
-  // On a touch screen a drag must scroll the page.
-  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
-  Plotly.newPlot(chart, data, layout, { responsive: true, displaylogo: false, modeBarButtons });
+  const draw = () => {
+    const { data, layout } = structuredClone(figures[menu?.selectedIndex ?? 0]);
+    // On a touch screen a drag must scroll the page.
+    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+    Plotly.newPlot(chart, data, layout, { responsive: true, displaylogo: false, modeBarButtons });
+  };
+  menu?.addEventListener("change", draw);
+  draw();
 }
 
 for (const slider of document.querySelectorAll(".slider")) {

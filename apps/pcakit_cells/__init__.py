@@ -1,0 +1,1 @@
+"""Single-cell quality control, with verdicts on what the PCA shows."""

@@ -1,0 +1,58 @@
+"""Doublet scores: how much of a cell's neighbourhood is artificial pairs of cells.
+
+The idea is that of Scrublet (Wolock et al., 2019). A large sample is dealt into batches, so the cost
+grows in step with the number of cells.
+"""
+
+import numpy as np
+import scipy.sparse as sp
+
+from pcakit.arrays import Array, Matrix
+from pcakit.linalg import decompose
+from pcakit_cells.store import times_rows, with_entries
+
+BATCH = 4000
+MIN_CELLS = 50
+PAIRS_EACH = 2
+COMPONENTS = 10
+NEIGHBOURS = 50
+RATE_PER_CELL, MAX_RATE = 0.008 / 1000, 0.15
+"""10x's rule of thumb: 0.8% doublets for every thousand cells recovered."""
+FLAG_SCORE = 0.85
+"""Two in three of all points are artificial, so a neighbourhood must be well above that."""
+
+
+def score_doublets(counts: Matrix, depths: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Scores and flags for one sample's counts of variable genes. Too few cells score NaN."""
+    cells = len(depths)
+    scores = np.full(cells, np.nan)
+    if cells < MIN_CELLS:
+        return scores, np.zeros(cells, bool)
+    for batch in np.array_split(rng.permutation(cells), -(-cells // BATCH)):
+        scores[batch] = _score_batch(counts[batch], depths[batch], rng)
+    cut = np.quantile(scores, 1 - min(RATE_PER_CELL * cells, MAX_RATE))
+    return scores, scores >= max(cut, FLAG_SCORE)
+
+
+def _score_batch(counts: Matrix, depths: Array, rng: np.random.Generator) -> Array:
+    cells = len(depths)
+    first, second = rng.integers(cells, size=(2, PAIRS_EACH * cells))
+    both = sp.vstack([counts, counts[first] + counts[second]], format="csr")
+    sizes = np.maximum(np.concatenate([depths, depths[first] + depths[second]]), 1)
+    values = with_entries(
+        both, np.log1p(times_rows(both, np.median(depths) / sizes).data, dtype=np.float32)
+    )
+    points = decompose(values, min(COMPONENTS, *values.shape), tolerance=0.01).basis.project(values)
+    depth = np.log(sizes) - np.log(sizes).mean()
+    points = np.column_stack([points, depth * points[:, 0].std() / 2 / (depth.std() or 1)]).astype(
+        np.float32
+    )
+    lengths, shares = np.sum(points**2, axis=1), []
+    for block in np.array_split(points[:cells], -(-cells // 250)):
+        nearest = np.argpartition(lengths - 2 * block @ points.T, NEIGHBOURS, axis=1)[
+            :, : NEIGHBOURS + 1
+        ]
+        shares.append(
+            np.sum(nearest >= cells, axis=1) / NEIGHBOURS
+        )  # one of them is the cell itself
+    return np.concatenate(shares)

@@ -1,0 +1,41 @@
+"""What the scree plot would be if all cells shared one profile and differed only in depth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from pcakit.arrays import Array, Matrix
+from pcakit.linalg import decompose
+from pcakit_cells.embedding import GeneMoments, detections, logged, normalised, variable_genes
+
+NULL_CELLS = 2000
+"""Noise eigenvalues shrink as cells are added, so both sides use the same cells, and at most these."""
+COMPONENTS = 20
+
+
+@dataclass(frozen=True)
+class Scree:
+    observed: Array
+    null: Array
+
+    @property
+    def ratios(self) -> Array:
+        size = min(len(self.observed), len(self.null))
+        return self.observed[:size] / np.maximum(self.null[:size], 1e-12)
+
+
+def scree_against_null(counts: Matrix, rng: np.random.Generator) -> Scree:
+    profile, depths = counts.sum(axis=0, dtype=np.float64), np.ceil(counts.sum(axis=1)).astype(int)
+    draws = (rng.multinomial(part, profile / profile.sum()) for part in np.array_split(depths, 20))
+    null = sp.vstack([sp.csr_array(draw.astype(np.float32)) for draw in draws], format="csr")
+    return Scree(_variances(counts), _variances(null))
+
+
+def _variances(counts: Matrix) -> Array:
+    seen = detections([counts])
+    counts = counts[:, seen >= min(3, seen.max())]
+    depths = counts.sum(axis=1)
+    values = logged(counts[:, variable_genes(GeneMoments.of([normalised(counts, depths)]))], depths)
+    scaled = GeneMoments.of([values]).scaled(values).astype(np.float32)
+    return decompose(scaled, min(COMPONENTS, *scaled.shape), tolerance=0.01).basis.variances

@@ -1,0 +1,83 @@
+"""The passes over the counts on disk. Memory holds one chunk, and a few numbers for each cell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+
+import h5py
+import numpy as np
+import scipy.sparse as sp
+
+from pcakit.arrays import Array, Matrix
+from pcakit.linalg import Basis, Moments, decompose_moments
+from pcakit_cells import embedding
+from pcakit_cells.embedding import GeneMoments
+from pcakit_cells.store import CHUNK_ENTRIES, Stored, Writer
+
+GRAM_ENTRIES = 2 * CHUNK_ENTRIES
+"""Each chunk's moments are a 2,000 x 2,000 matrix, so these chunks are larger."""
+
+
+@dataclass(frozen=True)
+class Variable:
+    """The kept cells' counts of the variable genes, and their ``depths`` over all kept genes."""
+
+    counts: Stored
+    depths: Array
+
+    def logged(self, entries: int = CHUNK_ENTRIES) -> Iterator[Matrix]:
+        start = 0
+        for chunk in self.counts.chunks(entries):
+            yield embedding.logged(chunk, self.depths[start : (start := start + chunk.shape[0])])
+
+
+def copy_counts(
+    counts: Stored, genes: Array, target: h5py.File
+) -> tuple[Stored, Array, GeneMoments]:
+    """Write the kept cells and ``genes`` (a mask). Returns them, their depths and their gene moments."""
+    writer, depths = Writer(target, int(genes.sum())), []
+
+    def normalised() -> Iterator[Matrix]:
+        for chunk in counts.chunks():
+            writer.append(chunk := chunk[:, genes])
+            depths.append(chunk.sum(axis=1, dtype=np.float64))
+            yield embedding.normalised(chunk, depths[-1])
+
+    moments = GeneMoments.of(normalised())
+    return writer.finish(), np.concatenate(depths), moments
+
+
+def spill(counts: Stored, selection: Matrix, scratch: h5py.File) -> Stored:
+    """Write ``counts @ selection``, in which each column picks one gene, or none."""
+    writer = Writer(scratch, selection.shape[1])
+    for chunk in counts.chunks():
+        writer.append(chunk @ selection)
+    return writer.finish()
+
+
+def selecting(places: Array, genes: int) -> Matrix:
+    """For `spill`: column j picks gene ``places[j]``, or none if that is negative."""
+    found = np.flatnonzero(places >= 0)
+    pairs = places[found].astype(np.int32), found.astype(np.int32)
+    return sp.csr_array((np.ones(len(found), np.float32), pairs), shape=(genes, len(places)))
+
+
+def principal_axes(variable: Variable, scaling: GeneMoments, count: int) -> Basis:
+    moments = reduce(
+        add,
+        (Moments.of(scaling.scaled(chunk), np.float32) for chunk in variable.logged(GRAM_ENTRIES)),
+    )
+    return decompose_moments(moments, count).basis
+
+
+def scores_of(variable: Variable, scaling: GeneMoments, basis: Basis) -> Array:
+    scores, start = np.empty((len(variable.depths), len(basis.axes)), np.float32), 0
+    for chunk in variable.logged():
+        scores[start : (start := start + chunk.shape[0])] = basis.project(scaling.scaled(chunk))
+    return scores
+
+
+def load(counts: Stored, cells: Array) -> Matrix:
+    """Some cells (a mask), in memory."""
+    return sp.vstack(list(replace(counts, kept=cells).chunks()), format="csr")

@@ -1,0 +1,79 @@
+"""Cells by genes on disk, in h5ad's CSR layout, written and read a chunk of cells at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import h5py
+import numpy as np
+import scipy.sparse as sp
+
+from pcakit.arrays import Array, Matrix
+
+CHUNK_ENTRIES = 2**20
+"""Non-zeros in a chunk: a few megabytes, so each pass works in cache."""
+
+
+class Writer:
+    def __init__(self, file: h5py.File, genes: int, name: str = "X") -> None:
+        self._group, self._genes = file.create_group(name), genes
+        self._lengths = [np.zeros(1, np.int64)]
+        for part, kind in (("data", np.float32), ("indices", np.int32)):
+            self._group.create_dataset(part, (0,), kind, maxshape=(None,), chunks=(2**16,))
+
+    def append(self, cells: Matrix) -> None:
+        for part in ("data", "indices"):
+            dataset = self._group[part]
+            dataset.resize((len(dataset) + cells.nnz,))
+            dataset[len(dataset) - cells.nnz :] = getattr(cells, part)
+        self._lengths.append(np.diff(cells.indptr))
+
+    def finish(self) -> "Stored":
+        self._group["indptr"] = starts = np.concatenate(self._lengths).cumsum()
+        encoding = {"encoding-type": "csr_matrix", "encoding-version": "0.1.0"}
+        self._group.attrs.update(encoding | {"shape": (len(starts) - 1, self._genes)})
+        return Stored(self._group)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A CSR group of an open file, or only those of its cells that are ``kept`` (a mask)."""
+
+    group: Any
+    kept: Array | None = None
+
+    @property
+    def genes(self) -> int:
+        return int(self.group.attrs["shape"][1])
+
+    def chunks(self, entries: int = CHUNK_ENTRIES) -> Iterator[Matrix]:
+        starts = self.group["indptr"][:].astype(np.int64)
+        cuts = np.searchsorted(starts, np.arange(entries, starts[-1], entries))
+        edges = np.unique([0, *cuts, len(starts) - 1])
+        for first, last in zip(edges[:-1], edges[1:], strict=True):
+            span = slice(starts[first], starts[last])
+            local = (starts[first : last + 1] - span.start).astype(np.int32)
+            parts = (
+                self.group["data"][span],
+                self.group["indices"][span].astype(np.int32, copy=False),
+                local,
+            )
+            chunk = sp.csr_array(parts, shape=(last - first, self.genes))
+            if self.kept is None:
+                yield chunk
+            elif self.kept[first:last].any():
+                yield chunk[self.kept[first:last]]
+
+
+def with_entries(cells: Matrix, entries: Array) -> Matrix:
+    """The same pattern of non-zeros with other values."""
+    return sp.csr_array((entries, cells.indices, cells.indptr), shape=cells.shape)
+
+
+def times_rows(cells: Matrix, factors: Array) -> Matrix:
+    return with_entries(cells, cells.data * np.repeat(factors, np.diff(cells.indptr)))
+
+
+def gene_sums(cells: Matrix, entries: Array) -> Array:
+    """Each gene's sum of values that stand where the non-zeros of ``cells`` do."""
+    return np.asarray(np.ones(cells.shape[0], entries.dtype) @ with_entries(cells, entries))

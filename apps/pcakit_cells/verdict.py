@@ -1,0 +1,145 @@
+"""Verdicts on what the PCA shows, each with its evidence and what to do next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcakit.app.contract import Figure, Outcome
+from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
+from pcakit_cells.study import DEPTH, Study
+
+BATCH_SHARE = 0.05
+"""In trials, real batches explained 0.075 to 0.2 of the first ten components, and replicates up to 0.013."""
+STRUCTURE = 2.0
+"""A component's variance over the null's. One population reached 1.53, and mixtures began at 2.23."""
+DEPTH_SHARE = 0.2
+"""It counts only for a weak PC1, since real cell types differ in depth too."""
+HEAVY_LOSS = 0.3
+
+
+@dataclass(frozen=True)
+class Design:
+    """The annotations that name batches and conditions."""
+
+    batch: str
+    condition: str | None
+
+
+def judge(
+    kept: pd.DataFrame,
+    study: Study,
+    design: Design,
+    figures: dict[str, Any],
+    findings: list[Finding],
+) -> Outcome[Study]:
+    outcomes = sum(sample.outcomes for sample in study.samples)
+    called = int(np.sum(outcomes) - np.asarray(outcomes)[1])
+    verdicts = [*_structure(study), *_batches(study, design), *_confounding(kept, design)]
+    words = {
+        "no-structure": "The PCA shows nothing beyond sampling noise.",
+        "depth-driven": "Its first component follows sequencing depth.",
+        "batch-effect": "Batches differ enough to shape the PCA.",
+        "confounded": "Batch and condition cannot be told apart.",
+    }
+    sound = ["The PCA shows structure that neither batch nor depth explains."] * bool(study.scree)
+    sentences = [words[finding.code] for finding in verdicts] or sound
+    headline = [
+        Figure(
+            f"{len(kept):,}",
+            "cells kept",
+            f"of {called:,}, in {counted(len(study.samples), 'sample')}",
+        )
+    ]
+    figures = {"cells": int(np.sum(outcomes)), "cells_kept": len(kept)} | figures
+    if study.scree:
+        headline.append(
+            Figure(
+                f"{study.scree.ratios[0]:.1f}x",
+                "PC1 over the null",
+                f"structure from {STRUCTURE:g}x",
+            )
+        )
+        figures["null_ratio"] = study.scree.ratios
+    if design.batch in study.explained:
+        figures["batch_r2"] = share = _weighted(study, design.batch)
+        headline.append(
+            Figure(
+                f"{share:.1%}",
+                f"of ten PCs explained by {design.batch}",
+                f"an effect from {BATCH_SHARE:.0%}",
+            )
+        )
+    if "doublet" in kept:
+        figures["doublets"] = flagged = int(kept["doublet"].sum())
+        headline.append(Figure(f"{flagged:,}", "doublets flagged", "and not removed"))
+    verdict = " ".join([f"Kept {len(kept):,} of {counted(called, 'cell')}.", *sentences])
+    return Outcome(verdict, headline, figures, [*verdicts, *_filtering(study), *findings], study)
+
+
+def _weighted(study: Study, name: str) -> float:
+    explained = study.explained[name]
+    return float(np.average(explained, weights=study.shares[: len(explained)] + 1e-12))
+
+
+def _structure(study: Study) -> Iterator[Finding]:
+    if study.scree is None:
+        return
+    ratios, depth = study.scree.ratios, study.explained.get(DEPTH, [0])[0]
+    if ratios[:2].max() < STRUCTURE:
+        yield warning(
+            "no-structure",
+            f"The first two components have at most {ratios[:2].max():.1f} times the variance that cells of one "
+            f"shared profile would give; structure starts at {STRUCTURE:g}. Clusters found here would be noise. "
+            "If you expected several cell types, sequence deeper or check the input.",
+        )
+    if depth >= DEPTH_SHARE and ratios[0] < STRUCTURE:
+        yield warning(
+            "depth-driven",
+            f"Depth explains {depth:.0%} of PC1, which is only {ratios[0]:.1f} times the null. Drop shallow cells "
+            "with --min-genes, or leave PC1 out of later steps.",
+        )
+
+
+def _batches(study: Study, design: Design) -> Iterator[Finding]:
+    if design.batch in study.explained and (share := _weighted(study, design.batch)) >= BATCH_SHARE:
+        explained = study.explained[design.batch]
+        yield warning(
+            "batch-effect",
+            f"'{design.batch}' explains {share:.0%} of the leading components, and {explained.max():.0%} of "
+            f"PC{explained.argmax() + 1}. If the batches should be alike, integrate them (with Harmony, say) "
+            "before clustering. If they differ by design, integrating removes that difference too.",
+        )
+
+
+def _confounding(kept: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """Samples always lie within conditions, which is a fault only where a condition has just one."""
+    if design.condition is None or kept[design.condition].nunique() < 2:
+        return
+    present = pd.crosstab(kept[design.batch].astype(str), kept[design.condition].astype(str)) > 0
+    if present.sum(axis=1).max() == 1 and (design.batch != "sample" or present.sum().min() == 1):
+        yield warning(
+            "confounded",
+            f"No '{design.batch}' holds more than one '{design.condition}', so no method can tell a batch effect "
+            "from the condition's. Do not correct for batch. Add replicates, or mix conditions within batches.",
+        )
+
+
+def _filtering(study: Study) -> Iterator[Finding]:
+    if raw := [sample.name for sample in study.samples if sample.limits.droplet]:
+        yield info(
+            "raw-droplets",
+            f"Most barcodes of {listed(raw)} are empty droplets, so cells were called by their counts. "
+            "Cells with very little RNA may be missed: see the barcode-rank plot.",
+        )
+    lost = {
+        s.name: s.outcomes[2:].sum() / max(s.outcomes[0] + s.outcomes[2:].sum(), 1)
+        for s in study.samples
+    }
+    if heavy := [f"{name} ({share:.0%})" for name, share in lost.items() if share > HEAVY_LOSS]:
+        yield warning(
+            "heavy-filtering",
+            f"Many cells were dropped from {listed(heavy)}. Check their limits below.",
+        )
