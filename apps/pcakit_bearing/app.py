@@ -25,6 +25,8 @@ class BearingSettings(TableOptions, Settings):
     """In degrees."""
     channel: Annotated[Names, Stage.PREPARE] = ()
     """A channel to use, by name or number. Repeat it for more. By default, all."""
+    decibels: Annotated[bool | None, Stage.PREPARE] = None
+    """Whether a table of spectra is in dB. By default, it is if any value is negative."""
     baseline: Annotated[int | None, Field(ge=10)] = None
     """How many of the first snapshots are known to be healthy. By default 100, or half of under 120."""
 

@@ -15,7 +15,10 @@ CLEAR = 20
 SEVERE_RMS = 2.5
 """Times the baseline's RMS: one whole zone of ISO 20816's scale of vibration severity."""
 MIN_BASELINE = 10
+MIN_SOUND = 8
+"""Of the baseline's snapshots, those that a channel must have heard for five folds to be fitted."""
 STAGES = np.array(["healthy", "degrading", "severe"])
+HEALTHY, DEGRADING, SEVERE = range(3)
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,16 @@ class Assessment:
     stage: Array
 
     @property
-    def stopped(self) -> Array:
-        return np.asarray(self.silent.all(axis=1))
-
-    @property
     def overall(self) -> Array:
         return np.asarray(np.fmax.reduce(self.health, axis=1))
+
+    @property
+    def unconfirmed(self) -> Array:
+        """Channels (a mask) that were still healthy, but over the limit when last heard."""
+        heard = np.isfinite(self.health)
+        last = len(heard) - 1 - heard[::-1].argmax(axis=0)
+        latest = self.health[last, np.arange(len(last))]
+        return np.asarray((latest > 1) & (self.stage[-1] == HEALTHY))
 
     @property
     def first_alarm(self) -> int | None:
@@ -47,47 +54,56 @@ class Assessment:
         return int(np.argmax(np.nan_to_num(self.health * self.alarm)[self.first_alarm]))
 
 
+def silence_so_far(rms: Array) -> Array:
+    """Where a channel is far below the median of its own past, so that later damage is no matter."""
+    past = [np.median(np.nan_to_num(rms[: n + 1]), axis=0) for n in range(len(rms))]
+    return np.asarray(rms <= SILENT * np.array(past))
+
+
 def fit_baselines(features: Features, count: int) -> list[Baseline | None]:
     """One for each channel from the first ``count`` snapshots, or None if it has too few sound ones."""
-    baselines = []
-    for channel, rms in enumerate(features.rms[:count].T):
-        sound = np.flatnonzero(rms > SILENT * np.quantile(np.nan_to_num(rms), 0.9))
-        baselines.append(
-            fit_baseline(features[sound, channel]) if len(sound) >= MIN_BASELINE - 2 else None
-        )
-    return baselines
+    rms = features.rms[:count]
+    running = np.quantile(np.nan_to_num(rms), 0.9, axis=0)  # even if it mostly stood still
+    sound = rms > SILENT * running
+    return [
+        fit_baseline(features[np.flatnonzero(rows), channel]) if rows.sum() >= MIN_SOUND else None
+        for channel, rows in enumerate(sound.T)
+    ]
 
 
 def assess(features: Features, baselines: list[Baseline | None], known_healthy: int) -> Assessment:
     shape = features.rms.shape
-    health, silent, stage = np.full(shape, np.nan), np.zeros(shape, bool), np.zeros(shape, int)
-    alarm = silent.copy()
+    health, alarm, stage = np.full(shape, np.nan), np.zeros(shape, bool), np.zeros(shape, int)
+    silent = np.zeros(shape, bool)
     for channel, baseline in enumerate(baselines):
         rms = features.rms[:, channel]
-        silent[:, channel] = rms <= (SILENT * baseline.rms if baseline else np.inf)
-        if baseline:
-            heard = rms > SILENT * baseline.rms
+        if baseline is None:
+            silent[:, channel] = silence_so_far(rms)
+            continue
+        silent[:, channel] = rms <= SILENT * baseline.rms
+        heard = rms > SILENT * baseline.rms
+        if heard.any():
             health[heard, channel] = baseline.health(features[heard, channel])
-            watched = np.s_[known_healthy:, channel]
-            alarm[watched], stage[watched] = _follow(
-                health[watched], rms[known_healthy:] / baseline.rms
-            )
+        watched = np.s_[known_healthy:, channel]
+        alarm[watched], stage[watched] = _follow(
+            health[watched], rms[known_healthy:] / baseline.rms
+        )
     return Assessment(health, silent, alarm, stage)
 
 
 def _follow(health: Array, loudness: Array) -> tuple[Array, Array]:
     """Alarm and stage. A snapshot with no health neither counts towards an alarm nor breaks a run."""
     alarms, stages = np.zeros(len(health), bool), np.zeros(len(health), int)
-    flagged = calm = loud = stage = 0
+    flagged = calm = loud = 0
+    stage = HEALTHY
     for index, value in enumerate(health):
         if not np.isnan(value):
             flagged, calm = (flagged + 1, 0) if value > 1 else (0, calm + 1)
             loud = loud + 1 if loudness[index] > SEVERE_RMS else 0
             alarms[index] = flagged >= CONFIRM
-            stage = (
-                0
-                if calm >= CLEAR
-                else max(stage, int(alarms[index]) + (alarms[index] and loud >= CONFIRM))
-            )
+            if alarms[index]:
+                stage = max(stage, SEVERE if loud >= CONFIRM else DEGRADING)
+            elif calm >= CLEAR:
+                stage = HEALTHY
         stages[index] = stage
     return alarms, stages

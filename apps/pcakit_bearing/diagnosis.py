@@ -34,21 +34,34 @@ class Diagnosis:
         return DEFECTS[self.levels.argmax()] if clear else None
 
 
-def diagnose(features: Features, assessment: Assessment | None) -> Diagnosis | None:
+def diagnose(features: Features, assessment: Assessment) -> Diagnosis | None:
     """From the snapshots in alarm or, with no alarm, from the latest. None without geometry."""
     if not features.combs.size:
         return None
-    if assessment and assessment.first_alarm is not None:
-        return _from(
-            features, np.flatnonzero(assessment.alarm[:, assessment.lead]), assessment.lead
-        )
-    heard = features.rms > 0 if assessment is None else np.isfinite(assessment.health)
-    recent = 1 if assessment is None else CONFIRM
-    found = [
-        _from(features, np.flatnonzero(rows)[-recent:], n)
-        for n, rows in enumerate(heard.T)
-        if rows.any()
+    if assessment.first_alarm is not None:
+        in_alarm = np.flatnonzero(assessment.alarm[:, assessment.lead])
+        return _from(features, in_alarm, assessment.lead)
+    heard = [np.flatnonzero(np.isfinite(health)) for health in assessment.health.T]
+    return _clearest([_from(features, x[-CONFIRM:], n) for n, x in enumerate(heard) if len(x)])
+
+
+def diagnose_each(features: Features, silent: Array) -> list[Diagnosis | None]:
+    """Each snapshot on its own, from its clearest channel, for when there is no baseline."""
+    heard = np.isfinite(features.rms) & ~silent & bool(features.combs.size)
+    return [
+        _clearest([_from(features, np.array([snapshot]), int(n)) for n in np.flatnonzero(channels)])
+        for snapshot, channels in enumerate(heard)
     ]
+
+
+def latest(diagnoses: list[Diagnosis | None]) -> Diagnosis | None:
+    """The last that names a part, since damage does not heal but its lines smear; else the last."""
+    made = [one for one in diagnoses if one]
+    named = [one for one in made if one.defect]
+    return (named or made)[-1] if made else None
+
+
+def _clearest(found: list[Diagnosis]) -> Diagnosis | None:
     return max(found, key=lambda one: (one.defect is not None, one.levels.max()), default=None)
 
 

@@ -15,6 +15,8 @@ SLIP = 0.02
 """How far a real defect's line may lie from its theoretical frequency."""
 FLOOR_HZ = 30
 """The width of the running median that a line must stand out of."""
+FLOOR_BINS = 15
+"""Its least width: in a short record, a median of fewer bins would follow the line itself."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,9 @@ class Envelopes:
 
     def prominence(self, highest: float) -> Array:
         """In dB over the local floor, as far as the last harmonic of a line at ``highest`` Hz."""
-        width = max(round(FLOOR_HZ / self.resolution), 15) | 1
-        part = (
-            self.amplitudes[:, : round(1.1 * HARMONICS * highest / self.resolution) + width] + 1e-30
-        )
+        width = max(round(FLOOR_HZ / self.resolution), FLOOR_BINS) | 1
+        last = round(1.1 * HARMONICS * highest / self.resolution) + width
+        part = self.amplitudes[:, :last] + 1e-30
         floor = np.stack([median_filter(band, width, mode="reflect") for band in part])
         return np.asarray(20 * np.log10(part / floor))
 
@@ -39,10 +40,8 @@ class Envelopes:
         levels = np.zeros((len(frequencies), HARMONICS, len(prominence)))
         for defect, harmonic in np.ndindex(levels.shape[:2]):
             centre = (harmonic + 1) * frequencies[defect] / self.resolution
-            near = prominence[
-                :, max(round(centre * (1 - SLIP)), 1) : round(centre * (1 + SLIP)) + 1
-            ]
-            levels[defect, harmonic] = near.max(axis=1, initial=0)
+            low, high = max(round(centre * (1 - SLIP)), 1), round(centre * (1 + SLIP))
+            levels[defect, harmonic] = prominence[:, low : high + 1].max(axis=1, initial=0)
         return np.asarray(levels.mean(axis=1))
 
 

@@ -61,18 +61,17 @@ def describe(signal: Array, rig: Rig) -> Features:
     signal = np.asarray(signal, np.float64)
     spectrum, envelopes = spectrum_and_envelopes(signal, rig.sample_rate)
     frequencies = rig.defect_frequencies
-    beats = np.sum(
-        envelopes.amplitudes[1:BANDS, 1 : envelopes.amplitudes.shape[1] // 2] ** 2, axis=0
-    )
+    # The lowest band holds the shaft's own tones, which beat whatever the bearing's state.
+    lower_half = envelopes.amplitudes.shape[1] // 2
+    beats = np.sum(envelopes.amplitudes[1:BANDS, 1:lower_half] ** 2, axis=0)
+    combs = np.empty((0, BANDS + 1)) if frequencies is None else envelopes.comb_levels(frequencies)
     squares = (signal - signal.mean()) ** 2
     power = squares.mean() * (np.ptp(signal) > 0)
     at_limits = np.sum(signal == signal.max()) + np.sum(signal == signal.min()) - 2
     return Features(
         spectrum=band_levels(np.abs(spectrum[1:]) ** 2, SPECTRAL_BANDS),
         envelope=band_levels(beats, ENVELOPE_BANDS),
-        combs=np.empty((0, BANDS + 1))
-        if frequencies is None
-        else envelopes.comb_levels(frequencies),
+        combs=combs,
         rms=np.sqrt(power),
         kurtosis=np.array(np.mean(squares**2) / power**2 if power else np.nan),
         clipped=np.array(at_limits / len(signal)),
@@ -81,7 +80,11 @@ def describe(signal: Array, rig: Rig) -> Features:
 
 def band_levels(power: Array, count: int) -> Array:
     """Total power in ``count`` equal bands of the last axis, in dB."""
-    size = power.shape[-1]
+    totals = band_means(power, count) * power.shape[-1] / count
+    return np.asarray(10 * np.log10(totals + 1e-30))
+
+
+def band_means(values: Array, count: int) -> Array:
+    size = values.shape[-1]
     starts = np.arange(count) * size // count
-    means = np.add.reduceat(power, starts, axis=-1) / np.diff(starts, append=size)
-    return np.asarray(10 * np.log10(means * size / count + 1e-30))
+    return np.asarray(np.add.reduceat(values, starts, axis=-1) / np.diff(starts, append=size))

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.io import loadmat, wavfile
 
 from pcakit.arrays import Array
+from pcakit.diagnostics.findings import Finding, info, listed
 from pcakit.errors import InputError
 from pcakit.io.tables import Column, Table, as_matrix
 
@@ -31,6 +32,7 @@ class Snapshot:
     channels: tuple[str, ...] = ()
     sample_rate: float | None = None
     rpm: float | None = None
+    findings: tuple[Finding, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -76,7 +78,8 @@ def stacked_snapshots(path: Path) -> Array | None:
     return array if array.ndim == 3 else None
 
 
-def _as_columns(array: Array) -> Array:
+def as_columns(array: Array) -> Array:
+    """The longer axis is time."""
     array = np.atleast_2d(array.squeeze())
     if array.ndim > 2:
         raise ValueError("more than two axes")
@@ -84,35 +87,47 @@ def _as_columns(array: Array) -> Array:
 
 
 def _read_npy(path: Path) -> Snapshot:
-    return Snapshot(_as_columns(np.load(path, mmap_mode="r")))
+    return Snapshot(as_columns(np.load(path, mmap_mode="r")))
 
 
 def _read_wav(path: Path) -> Snapshot:
     with warnings.catch_warnings(action="ignore"):  # about chunks of metadata
         rate, samples = wavfile.read(path)
     white = 1 if samples.dtype.kind == "f" else 2 ** (8 * samples.itemsize - 1)
-    return Snapshot(_as_columns(samples) / white, sample_rate=rate)
+    return Snapshot(as_columns(samples) / white, sample_rate=rate)
 
 
 def _read_mat(path: Path) -> Snapshot:
     """CWRU keeps ``X105_DE_time`` and ``X105RPM``; MFPT a struct with ``gs``, ``sr`` and ``rate``."""
     found = dict(_leaves(loadmat(path, simplify_cells=True)))
-    facts = {name.lower(): float(value.item()) for name, value in found.items() if value.size == 1}
-    signals = {
-        name: _as_columns(value) for name, value in found.items() if value.size >= MIN_SAMPLES
-    }
-    signals = {name: value for name, value in signals.items() if not _is_clock(value[:, 0])}
-    if not signals:
+    long = {name: as_columns(x) for name, x in found.items() if x.size >= MIN_SAMPLES}
+    lengths = {name: len(x) for name, x in long.items() if not _is_clock(x[:, 0])}
+    if not lengths:
         raise InputError(f"{path} holds no vector of at least {MIN_SAMPLES} numbers.")
-    length = len(next(iter(signals.values())))
-    signals = {name: value for name, value in signals.items() if len(value) == length}
-    names = [re.sub(r"^X\d+_|_time$", "", name) for name in signals]
-    signal = np.hstack(list(signals.values()))
+    longest = max(lengths.values())
+    kept = [name for name, length in lengths.items() if length == longest]
+    signal = np.hstack([long[name] for name in kept])
+    names = tuple(re.sub(r"^X\d+_|_time$", "", name) for name in kept)
+    return Snapshot(
+        signal,
+        names if len(set(names)) == signal.shape[1] else (),
+        *_rate_and_rpm(found),
+        _not_channels([name for name in long if name not in kept], "clocks or shorter vectors"),
+    )
+
+
+def _rate_and_rpm(variables: dict[str, Array]) -> tuple[float | None, float | None]:
+    facts = {name.lower(): float(x.item()) for name, x in variables.items() if x.size == 1}
+    facts = {name: value for name, value in facts.items() if value > 0}
     rate = next((facts[name] for name in _RATE_NAMES if name in facts), None)
-    rpm = next((value for name, value in facts.items() if name.endswith("rpm")), None)
     if "sr" in facts and "rate" in facts:
-        rpm = 60 * facts["rate"]
-    return Snapshot(signal, tuple(names) if len(set(names)) == signal.shape[1] else (), rate, rpm)
+        return rate, 60 * facts["rate"]
+    return rate, next((value for name, value in facts.items() if name.endswith("rpm")), None)
+
+
+def _not_channels(names: list[str], kinds: str) -> tuple[Finding, ...]:
+    message = f"Not read as vibration, being {kinds}: {listed(names)}."
+    return (info("not-channels", message),) if names else ()
 
 
 def _leaves(tree: dict[str, Any]) -> Iterator[tuple[str, Array]]:
@@ -126,20 +141,29 @@ def _leaves(tree: dict[str, Any]) -> Iterator[tuple[str, Array]]:
 def from_table(table: Table) -> Snapshot:
     """Every column of numbers is a channel, but for clocks. One in seconds gives the sample rate."""
     columns = [column for column in table.columns if column.kind == "number"]
-    if _has_femto_clock(columns):
-        return Snapshot(as_matrix(columns[4:])[0], ("horizontal", "vertical"))
-    clocks = [column for column in columns if _is_clock(column.numbers())]
-    channels = [column for column in columns if not any(column is clock for clock in clocks)]
+    femto = _has_femto_clock(columns)
+    channels = columns[4:] if femto else [c for c in columns if not _is_clock(c.numbers())]
     if not channels:
         raise InputError(f"{table.path} has no column of vibration values.")
-    seconds = [
-        c.numbers()
-        for c in clocks
-        if re.fullmatch(r"(t|time)\W*(s|sec|seconds)\W*", c.name.lower())
-    ]
-    rate = float(f"{(table.rows - 1) / np.ptp(seconds[0]):.5g}") if seconds else None
-    names = tuple(column.name for column in channels) if channels[0].named else ()
-    return Snapshot(as_matrix(channels)[0], names, rate)
+    signal, conversions = as_matrix(channels)
+    # Published records seldom have a header, so its absence is no news.
+    findings = [finding for finding in table.findings if finding.code != "no-header"] + conversions
+    if femto:
+        return Snapshot(signal, ("horizontal", "vertical"), findings=tuple(findings))
+    names = tuple(column.name for column in channels)
+    others = [column for column in table.columns if column.name not in names]
+    findings += _not_channels([column.name for column in others], "clocks or text")
+    rate = next(filter(None, map(_rate_from, others)), None)
+    return Snapshot(signal, names if channels[0].named else (), rate, findings=tuple(findings))
+
+
+def _rate_from(column: Column) -> float | None:
+    """Only a clock whose name says that it counts seconds gives a sample rate."""
+    in_seconds = re.fullmatch(r"(t|time)[\W_]*(s|sec|seconds)\W*", column.name.lower())
+    if column.kind != "number" or not in_seconds:
+        return None
+    times = column.numbers()
+    return float(f"{(len(times) - 1) / np.ptp(times):.5g}")
 
 
 def _has_femto_clock(columns: list[Column]) -> bool:
@@ -149,4 +173,5 @@ def _has_femto_clock(columns: list[Column]) -> bool:
 
 
 def _is_clock(values: Array) -> bool:
+    values = values.astype(float)  # differences of unsigned integers wrap round
     return bool(values[-1] > values[0] and np.all(np.diff(values) >= 0))

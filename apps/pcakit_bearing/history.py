@@ -1,30 +1,25 @@
-"""Streaming a history's snapshots into features, or taking those from a table of spectra."""
+"""Streaming a history's snapshots into features."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pcakit.arrays import Array
-from pcakit.diagnostics.findings import Finding, counted, listed, warning
+from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
-from pcakit.io.tables import Table, as_matrix
-from pcakit.io.tables.numerals import parse
 from pcakit.progress import track
-from pcakit_bearing.envelope import BANDS
-from pcakit_bearing.features import (
-    SPECTRAL_BANDS,
-    Features,
-    band_levels,
-    describe,
-    stack,
-    unknown_like,
-)
-from pcakit_bearing.formats import MAX_CHANNELS, Snapshot
+from pcakit_bearing.envelope import SLIP
+from pcakit_bearing.features import SPECTRAL_BANDS, Features, describe, stack, unknown_like
+from pcakit_bearing.formats import Snapshot
 from pcakit_bearing.records import Records
 from pcakit_bearing.rig import Rig
 
+SAME_RATE = 0.01
+"""Sample rates worked out from rounded clocks differ by less than this share."""
+VOTERS = 5
+"""The first snapshots, whose commonest shape is the usual one. A truncated file is outvoted."""
 WHOLE = 0.9
 """A snapshot shorter than this share of the usual length is taken for truncated."""
 
@@ -41,6 +36,8 @@ class Setup:
     band_centres: Array
     own_rate: float | None = None
     """The sample rate that the files state, which --sample-rate may have overridden."""
+    decibels: bool = False
+    """Whether ready-made spectra are in dB."""
 
 
 @dataclass(frozen=True)
@@ -60,19 +57,19 @@ def typical_snapshot(records: Records) -> Snapshot:
             found.append(records.load(index))
         except InputError as error:
             errors.append(error)
-        if len(found) == 5:
+        if len(found) == VOTERS:
             break
     if not found:
         raise errors[0]
-    shape = max(Counter(s.signal.shape for s in found).items(), key=lambda item: item[::-1])[0]
+    votes = Counter(snapshot.signal.shape for snapshot in found)
+    shape = max(votes, key=lambda shape: (votes[shape], shape))
     return next(snapshot for snapshot in found if snapshot.signal.shape == shape)
 
 
 def setup_for(typical: Snapshot, rig: Rig, wanted: Sequence[str]) -> Setup:
     names = typical.names
-    places = {str(n + 1): n for n in range(len(names))} | {
-        name.casefold(): n for n, name in enumerate(names)
-    }
+    places = {str(n + 1): n for n in range(len(names))}
+    places |= {name.casefold(): n for n, name in enumerate(names)}
     if unknown := [name for name in wanted if name.casefold() not in places]:
         raise InputError(
             f"There is no channel {listed(unknown)}. Give --channel one of {listed(names)}."
@@ -92,69 +89,87 @@ def setup_for(typical: Snapshot, rig: Rig, wanted: Sequence[str]) -> Setup:
 
 def read_history(records: Records, setup: Setup) -> tuple[History, list[Finding]]:
     described: dict[int, Features] = {}
-    skipped = {}
+    skipped: dict[str, InputError] = {}
+    remarks: dict[str, dict[str, Finding]] = defaultdict(dict)
     for index, name in enumerate(track(records.names, "reading snapshots")):
         try:
-            signal = _conforming(records.load(index), setup, name)
+            snapshot = records.load(index)
+            _check_conforms(snapshot, setup, name)
         except InputError as error:
-            skipped[name] = error
-        else:
-            described[index] = stack([describe(signal[:, n], setup.rig) for n in setup.used])
+            skipped[name] = InputError(str(error))  # without the traceback, which holds the signal
+            continue
+        described[index] = stack([describe(x, setup.rig) for x in signals_of(snapshot, setup)])
+        for finding in (*snapshot.findings, *_departures(snapshot, setup)):
+            remarks[finding.code][name] = finding
     if not described:
         raise next(iter(skipped.values()))
     unknown = unknown_like(next(iter(described.values())))
     features = stack([described.get(index, unknown) for index in range(len(records.names))])
-    findings = list(records.findings)
+    findings = [*records.findings, *map(_merged, remarks.values())]
     if skipped:
-        message = (
-            f"Skipped {counted(len(skipped), 'snapshot')} as truncated, unreadable or unlike the rest: "
-            f"{listed(skipped)}. The others keep their numbers. Copy these again if you can."
+        findings.append(
+            skipped_snapshots(list(skipped), "truncated, unreadable or unlike the rest")
         )
-        findings.append(warning("skipped-snapshots", message))
     return History(setup, records.names, features), findings
 
 
-def _conforming(snapshot: Snapshot, setup: Setup, name: str) -> Array:
+def signals_of(snapshot: Snapshot, setup: Setup) -> list[Array]:
+    """The channels in use: by name if the snapshot has those names, and otherwise by place."""
+    places = setup.used
+    if set(setup.channels) <= set(snapshot.channels):
+        places = tuple(snapshot.channels.index(name) for name in setup.channels)
+    return [snapshot.signal[: setup.samples, place] for place in places]
+
+
+def skipped_snapshots(names: list[str], reason: str) -> Finding:
+    return warning(
+        "skipped-snapshots",
+        f"Skipped {counted(len(names), 'snapshot')} as {reason}: {listed(names)}. "
+        "The others keep their numbers. Copy these again if you can.",
+    )
+
+
+def _merged(by_file: dict[str, Finding]) -> Finding:
+    """One finding for all the files that have its kind, in the words of the first."""
+    first = next(iter(by_file.values()))
+    return replace(
+        first, message=f"In {listed(by_file, 1 if len(by_file) > 3 else 3)}: {first.message}"
+    )
+
+
+def _check_conforms(snapshot: Snapshot, setup: Setup, name: str) -> None:
     samples, width = snapshot.signal.shape
     if width != setup.width or samples < WHOLE * setup.samples:
         raise InputError(
-            f"{name} has {samples:,} samples of {counted(width, 'channel')}, where {setup.samples:,} of "
-            f"{setup.width} are expected. Record it as the baseline was."
+            f"{name} has {samples:,} samples of {counted(width, 'channel')}, where "
+            f"{setup.samples:,} of {setup.width} are expected. Record it as the baseline was."
         )
-    if (
-        snapshot.sample_rate
-        and setup.own_rate
-        and abs(snapshot.sample_rate / setup.own_rate - 1) > 0.01
-    ):
+    rate = setup.own_rate or setup.rig.sample_rate
+    if snapshot.sample_rate and abs(snapshot.sample_rate / rate - 1) > SAME_RATE:
         raise InputError(
-            f"{name} is sampled at {snapshot.sample_rate:g} Hz, and not at {setup.own_rate:g} Hz."
+            f"{name} is sampled at {snapshot.sample_rate:g} Hz, and not at {rate:g} Hz. "
+            "Record it as the baseline was."
         )
-    return snapshot.signal[: setup.samples]
 
 
-def read_spectra(table: Table) -> tuple[History, list[Finding]] | None:
-    """A row a snapshot under a header of frequencies. Negative values mean dB, and others amplitude."""
-    headed = {
-        n[0]: c
-        for c in table.columns
-        if c.kind == "number" and (n := parse(c.name.replace(",", "."), "."))
-    }
-    if len(headed) <= MAX_CHANNELS:
-        return None
-    frequencies = np.array(sorted(headed))
-    values, findings = as_matrix([headed[frequency] for frequency in frequencies])
-    power = (10 ** (values / 10) if (values < 0).any() else values**2)[:, None, frequencies > 0]
-    frequencies, count = frequencies[frequencies > 0], min(SPECTRAL_BANDS, power.shape[2])
-    nothing = np.full(power.shape[:2], np.nan)
-    features = Features(
-        spectrum=band_levels(power, count),
-        envelope=np.empty((len(power), 1, 0)),
-        combs=np.empty((len(power), 1, 0, BANDS + 1)),
-        rms=np.sqrt(power.sum(axis=2)),
-        kurtosis=nothing,
-        clipped=nothing,
-    )
-    centres = np.array([band.mean() for band in np.array_split(frequencies, count)])
-    setup = Setup(Rig(2 * frequencies[-1], None, None), 0, 1, (0,), ("spectrum",), centres)
-    naming = table.columns[0] if not any(table.columns[0] is c for c in headed.values()) else None
-    return History(setup, table.row_names(naming).tolist(), features), table.findings + findings
+def _departures(snapshot: Snapshot, setup: Setup) -> Iterator[Finding]:
+    """Ways in which a snapshot differs from the setup, and can be scored all the same."""
+    samples, rig = len(snapshot.signal), setup.rig
+    if samples != setup.samples:
+        yield info(
+            "uneven-length",
+            f"There are {samples:,} samples, not the usual {setup.samples:,}. "
+            "Any beyond that number are not used.",
+        )
+    if snapshot.sample_rate and abs(snapshot.sample_rate / rig.sample_rate - 1) > SAME_RATE:
+        yield warning(
+            "other-sample-rate",
+            f"The stated rate is {snapshot.sample_rate:g} Hz, but {rig.sample_rate:g} Hz is used. "
+            "Leave out --sample-rate if the files are right.",
+        )
+    if snapshot.rpm and rig.rpm and abs(snapshot.rpm / rig.rpm - 1) > SLIP:
+        yield warning(
+            "other-speed",
+            f"The stated speed is {snapshot.rpm:g} rpm, but {rig.rpm:g} is used. Defect lines "
+            "move with the speed, so analyse each speed on its own.",
+        )

@@ -15,12 +15,11 @@ SNAPSHOT, FREQUENCY = Axis("Snapshot"), Axis("Frequency (Hz)")
 
 def of_study(study: Study) -> list[Section]:
     if study.trend:
-        sections = [
-            Section("Health over time", list(_health(study, study.trend))),
-            Section("What changed", list(_changes(study, study.trend))),
-        ]
+        sections = [Section("Health over time", list(_health(study, study.trend)))]
+        if changes := list(_changes(study, study.trend)):
+            sections.append(Section("What changed", changes))
     else:
-        sections = [Section("The record", [_spectrum(study)])]
+        sections = [Section("The record", [_spectrum(study), *_each_snapshot(study)])]
     if study.envelope:
         sections.append(Section("Which part", list(_diagnosis(study))))
     return sections
@@ -28,7 +27,7 @@ def of_study(study: Study) -> list[Section]:
 
 def _health(study: Study, trend: Trend) -> Iterator[Block]:
     found, numbers = trend.assessment, np.arange(1, len(study.names) + 1)
-    marks = [Rule("end of baseline", x=trend.known_healthy)] * bool(trend.known_healthy)
+    marks = [Rule("end of baseline", x=trend.known_healthy)] if trend.known_healthy else []
     alarm = [] if found.first_alarm is None else [Rule("alarm", x=found.first_alarm + 1)]
     yield Chart(
         "Health index",
@@ -75,6 +74,7 @@ def _changes(study: Study, trend: Trend) -> Iterator[Block]:
                 if i is not None
             ),
         ],
+        beside=False,
     )
     yield Chart(
         "Spectral waterfall",
@@ -82,6 +82,7 @@ def _changes(study: Study, trend: Trend) -> Iterator[Block]:
         SNAPSHOT,
         FREQUENCY,
         [Heatmap("dB over baseline", trend.waterfall_at, centres, trend.waterfall, signed=True)],
+        beside=False,
     )
     when = (
         "in the last snapshots"
@@ -106,11 +107,40 @@ def _spectrum(study: Study) -> Chart:
     ]
     return Chart(
         "Spectrum",
-        "The power in each band. A hump is a resonance.",
+        "The power in each band, when the machine was last heard. A hump is a resonance.",
         FREQUENCY,
         Axis("Level (dB)"),
         lines,
     )
+
+
+def _each_snapshot(study: Study) -> Iterator[Block]:
+    if len(study.names) == 1:
+        return
+    channels, numbers = study.setup.channels, np.arange(1, len(study.names) + 1)
+    yield Chart(
+        "RMS",
+        "The overall level of each channel. The damaged bearing's usually rises most.",
+        SNAPSHOT,
+        Axis("RMS"),
+        [Line(name, numbers, rms) for name, rms in zip(channels, study.rms.T, strict=True)],
+    )
+    if study.diagnosis:
+        yield Table(
+            "Each snapshot on its own",
+            "The clearest channel of each snapshot in which the machine ran.",
+            ["Snapshot", "Part", "Channel", "Strongest lines (dB)", "Above the next (dB)"],
+            [
+                [
+                    study.names[one.snapshot],
+                    PARTS[one.defect] if one.defect else "unclear",
+                    channels[one.channel],
+                    f"{one.levels.max():.1f}",
+                    f"{one.lead:.1f}",
+                ]
+                for one in filter(None, study.each)
+            ],
+        )
 
 
 def _diagnosis(study: Study) -> Iterator[Block]:

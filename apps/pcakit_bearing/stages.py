@@ -4,36 +4,38 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from pcakit.app.contract import Outcome, Prepared, Stages
 from pcakit.app.settings import TableOptions
-from pcakit.diagnostics.findings import Finding
+from pcakit.diagnostics.findings import Finding, info
 from pcakit.errors import InputError
 from pcakit.io.csv import write_csv
 from pcakit.io.output import Output
 from pcakit_bearing import report, simulation
 from pcakit_bearing.app import BearingApplySettings, BearingSettings
 from pcakit_bearing.assessment import MIN_BASELINE, fit_baselines
-from pcakit_bearing.assessment import STAGES as STAGE_NAMES
+from pcakit_bearing.cautions import cautions
 from pcakit_bearing.formats import Snapshot
 from pcakit_bearing.health import Baseline
 from pcakit_bearing.history import (
     History,
     Setup,
     read_history,
-    read_spectra,
     setup_for,
+    signals_of,
     typical_snapshot,
 )
-from pcakit_bearing.records import find_records, time_in
+from pcakit_bearing.records import Records, find_records
 from pcakit_bearing.rig import Rig, defect_orders
+from pcakit_bearing.sheet import health_table
+from pcakit_bearing.spectra import read_spectra
 from pcakit_bearing.study import Study, envelope_view, study
 from pcakit_bearing.verdict import judge
 
 BASELINE = 100
 """A count and not a share, so that more data leaves earlier verdicts as they were."""
 ENOUGH = 120
+"""Snapshots from which that baseline leaves enough to watch. Of fewer, half are taken."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,8 @@ class BearingModel:
     baselines: list[Baseline | None]
 
 
-def prepare(settings: BearingSettings) -> Prepared[History]:
-    if spectra := _as_spectra(settings.input, settings):
+def prepare(settings: BearingSettings, out: Output) -> Prepared[History]:
+    if spectra := _as_spectra(settings.input, settings, settings.decibels):
         return Prepared(*spectra)
     records = find_records(settings.input, settings.read)
     typical = typical_snapshot(records)
@@ -53,9 +55,11 @@ def prepare(settings: BearingSettings) -> Prepared[History]:
     return Prepared(history, findings, credit="" if settings.input else simulation.CREDIT)
 
 
-def _as_spectra(source: Path | None, options: TableOptions) -> tuple[History, list[Finding]] | None:
+def _as_spectra(
+    source: Path | None, options: TableOptions, decibels: bool | None
+) -> tuple[History, list[Finding]] | None:
     is_table = source and source.is_file() and source.suffix.lower() not in (".npy", ".mat", ".wav")
-    return read_spectra(options.read(source)) if source and is_table else None
+    return read_spectra(options.read(source), decibels) if source and is_table else None
 
 
 def _rig(settings: BearingSettings, typical: Snapshot) -> Rig:
@@ -74,77 +78,68 @@ def _rig(settings: BearingSettings, typical: Snapshot) -> Rig:
 def fit(
     history: History, settings: BearingSettings, out: Output
 ) -> tuple[BearingModel, Outcome[Study]]:
-    count = len(history.names)
-    healthy = settings.baseline or (BASELINE if count >= ENOUGH else count // 2)
-    if healthy > count:
-        raise InputError(
-            f"baseline is {healthy}, but {settings.input} has {count} snapshots. Lower it."
-        )
-    baselines = fit_baselines(history.features, healthy) if healthy >= MIN_BASELINE else []
+    healthy, findings = _baseline_length(settings, len(history.names))
+    baselines = fit_baselines(history.features, healthy) if healthy else []
     model = BearingModel(history.setup, baselines)
-    return model, _conclude(history, model, healthy, [], settings.input, settings, out)
+    result = study(history, baselines, healthy)
+    if result.diagnosis:
+        result = _with_envelope(result, find_records(settings.input, settings.read))
+    return model, _conclude(history, model, result, findings, out)
+
+
+def _baseline_length(settings: BearingSettings, count: int) -> tuple[int, list[Finding]]:
+    if settings.baseline:
+        if settings.baseline > count:
+            raise InputError(
+                f"--baseline is {settings.baseline}, but the history has only {count}. Lower it."
+            )
+        return settings.baseline, []
+    if count < 2 * MIN_BASELINE:
+        return 0, []
+    length = BASELINE if count >= ENOUGH else count // 2
+    message = (
+        f"The first {length} snapshots are taken to be healthy. Give --baseline if you know better."
+    )
+    if count < ENOUGH:
+        message += (
+            f" Otherwise it grows, and may change verdicts, until there are {ENOUGH} snapshots."
+        )
+    return length, [info("assumed-baseline", message)]
 
 
 def apply(model: BearingModel, settings: BearingApplySettings, out: Output) -> Outcome[Study]:
-    read = _as_spectra(settings.input, settings)
-    if bool(read) == bool(model.setup.samples) or (
-        read and not np.array_equal(read[0].setup.band_centres, model.setup.band_centres)
-    ):
-        kind = "raw signals" if model.setup.samples else "a table of spectra at other frequencies"
-        raise InputError(
-            f"{settings.input} is unlike the baseline, which was {kind}. Give the same kind."
-        )
-    history, findings = read or read_history(
-        find_records(settings.input, settings.read), model.setup
-    )
-    return _conclude(history, model, 0, findings, settings.input, settings, out)
+    spectra = _as_spectra(settings.input, settings, model.setup.decibels)
+    _check_same_kind(spectra[0].setup if spectra else None, model.setup, settings.input)
+    records = find_records(settings.input, settings.read)
+    history, findings = spectra or read_history(records, model.setup)
+    result = _with_envelope(study(history, model.baselines, known_healthy=0), records)
+    return _conclude(history, model, result, findings, out)
+
+
+def _check_same_kind(spectra: Setup | None, saved: Setup, source: Path) -> None:
+    if saved.samples:
+        fits, kind = spectra is None, "raw signals"
+    else:
+        fits = spectra is not None and np.array_equal(spectra.band_centres, saved.band_centres)
+        kind = "a table of spectra with the same frequencies"
+    if not fits:
+        raise InputError(f"{source} is unlike the baseline's data. Give {kind}.")
+
+
+def _with_envelope(result: Study, records: Records) -> Study:
+    """Only features are kept, so the snapshot that shows the defect best is read again."""
+    found, setup = result.diagnosis, result.setup
+    if found is None or (lines := setup.rig.defect_frequencies) is None:
+        return result
+    signal = signals_of(records.load(found.snapshot), setup)[found.channel]
+    return replace(result, envelope=envelope_view(signal, setup.rig, found.band, lines.max()))
 
 
 def _conclude(
-    history: History,
-    model: BearingModel,
-    known_healthy: int,
-    findings: list[Finding],
-    source: Path | None,
-    options: TableOptions,
-    out: Output,
+    history: History, model: BearingModel, result: Study, findings: list[Finding], out: Output
 ) -> Outcome[Study]:
-    result, setup = study(history, model.baselines, known_healthy), history.setup
-    if (found := result.diagnosis) and (lines := setup.rig.defect_frequencies) is not None:
-        signal = find_records(source, options.read).load(found.snapshot).signal[: setup.samples]
-        view = envelope_view(
-            signal[:, setup.used[found.channel]], setup.rig, found.band, lines.max()
-        )
-        result = replace(result, envelope=view)
-    write_csv(out.path("health.csv"), _health_table(history, model, result))
-    return judge(history, result, findings)
-
-
-def _health_table(history: History, model: BearingModel, result: Study) -> pd.DataFrame:
-    names, features = history.names, history.features
-    columns = {
-        "snapshot": np.arange(1, len(names) + 1),
-        "file": names,
-        "time": list(map(time_in, names)),
-    }
-    table = pd.DataFrame(columns).assign(health=np.nan, alarm=False, stage="")
-    if result.trend:
-        found = result.trend.assessment
-        stages = np.where(found.stopped, "stopped", STAGE_NAMES[found.stage.max(axis=1)])
-        table = table.assign(health=found.overall, alarm=found.alarm.any(axis=1), stage=stages)
-    table.loc[np.isnan(features.rms[:, 0]), "stage"] = "skipped"
-    for channel, name in enumerate(history.setup.channels):
-        if result.trend and (baseline := model.baselines[channel]):
-            table[f"health {name}"] = found.health[:, channel]
-            heard = np.isfinite(found.health[:, channel])
-            table.loc[heard, [f"t2 {name}", f"spe {name}"]] = baseline.spectrum.classic(
-                features.spectrum[heard, channel]
-            )
-        table[f"rms {name}"], table[f"kurtosis {name}"] = (
-            features.rms[:, channel],
-            features.kurtosis[:, channel],
-        )
-    return table
+    write_csv(out.path("health.csv"), health_table(result, history.features, model.baselines))
+    return judge(result, [*findings, *cautions(result, model.baselines, history.features.clipped)])
 
 
 STAGES = Stages(

@@ -1,0 +1,39 @@
+"""Synthetic vibration, and the inputs of the manual's worked example."""
+
+import numpy as np
+
+RATE = 8000
+GEOMETRY = ["--rpm", "1200", "--rollers", "9", "--roller-diameter", "8", "--pitch-diameter", "40"]
+# Worked by hand: the shaft turns at 20 Hz, and the diameters' ratio is 0.2.
+LINES = {"outer": 72.0, "inner": 108.0, "roller": 96.0, "cage": 8.0}
+
+
+def vibration(seed, size=0.0, hertz=LINES["outer"], samples=4000):
+    """Unit noise, and impacts of a `size` that ring at 2 kHz."""
+    rng = np.random.default_rng(seed)
+    since_impact = (np.arange(samples) / RATE + rng.random()) % (1 / hertz)
+    ringing = np.exp(-since_impact / 1e-3) * np.sin(2 * np.pi * 2000 * since_impact)
+    return rng.standard_normal(samples) + size * ringing
+
+
+def life(count=70, onset=50, size=6.0, seed=0):
+    """(snapshots, samples, 2). The second channel's outer race is damaged after `onset` snapshots."""
+    return np.array(
+        [
+            np.c_[vibration([seed, n, 0]), vibration([seed, n, 1], size * (n >= onset))]
+            for n in range(count)
+        ]
+    )
+
+
+def write_folder(folder, snapshots):
+    folder.mkdir()
+    for number, snapshot in enumerate(snapshots, 1):
+        np.save(folder / f"{number}.npy", snapshot)
+    return folder
+
+
+def write_inputs(folder):
+    write_folder(folder / "snapshots", life())
+    write_folder(folder / "later", life(6, onset=0, seed=1))
+    np.save(folder / "record.npy", vibration(0, 6, LINES["inner"], RATE))
