@@ -11,3 +11,5 @@ bearing:
   example: {}
 cells:
   example: {}
+recommend:
+  example: {}

@@ -1,0 +1,11 @@
+"""Top-N recommendations from a self-tuning truncated SVD."""
+
+from typing import TYPE_CHECKING
+
+from pcakit.lazy import exports
+
+if TYPE_CHECKING:
+    from pcakit_recommend.api import Recommender
+
+__all__ = ["Recommender"]
+__getattr__ = exports(__name__, Recommender="api")

@@ -1,0 +1,39 @@
+"""From scores to lists, and how good the lists are."""
+
+import numpy as np
+
+from pcakit.arrays import Array, Matrix
+from pcakit.linalg.blocks import evenly
+
+BATCH_SCORES = 2**21
+"""Scores held at once by each thread, which bounds the memory whatever the number of users."""
+NOTHING = -1
+METRICS = ("ndcg", "recall", "precision")
+
+
+def batches(users: int, items: int) -> list[slice]:
+    return evenly(users, -(-users // max(BATCH_SCORES // items, 128)))
+
+
+def best_items(scores: Array, count: int) -> Array:
+    """Each row's best ``count`` columns in order, padded with `NOTHING` where scores are -inf."""
+    count = min(count, scores.shape[1])
+    best = np.sort(np.argpartition(scores, -count, axis=1)[:, -count:], axis=1)
+    values = np.take_along_axis(scores, best, axis=1)
+    order = np.argsort(-values, axis=1, kind="stable")
+    return np.take_along_axis(np.where(values > -np.inf, best, NOTHING), order, axis=1)
+
+
+def measure(lists: Array, relevant: Array) -> Array:
+    """NDCG, recall and precision (users, 3) of lists, given a mask (users, items) of the right answers."""
+    hits = np.take_along_axis(relevant, lists, axis=1) & (lists != NOTHING)
+    gains, wanted = 1 / np.log2(np.arange(lists.shape[1]) + 2), relevant.sum(axis=1)
+    ideal = gains.cumsum()[np.minimum(wanted, lists.shape[1]) - 1]
+    found, listed = hits.sum(axis=1), np.maximum(np.sum(lists != NOTHING, axis=1), 1)
+    return np.stack([hits @ gains / ideal, found / wanted, found / listed], axis=1)
+
+
+def without(scores: Array, seen: Matrix) -> Array:
+    """Bar the seen items, in place."""
+    scores[np.repeat(np.arange(len(scores)), np.diff(seen.indptr)), seen.indices] = -np.inf
+    return scores

@@ -1,0 +1,146 @@
+"""Scoring items by a filter on the spectrum of the degree-normalised interaction matrix.
+
+With ``A = Du^-a X Di^-b`` and eigenpairs (w, V) of A'A, a user's row r of A scores
+
+    [r V diag(g (1 - t w / m)) V' + (t / m) r A'A] Di^(b + d),    g = 1 / (1 + (m / w)^4),
+
+where m is the k-th eigenvalue. Components well above m pass unchanged, as in PureSVD (Cremonesi et
+al., 2010). The rest are not cut off but pass in proportion t w / m, which A'A supplies without
+their ever being computed. The power d tilts the list towards popular items, or away from them.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import scipy.sparse as sp
+
+from pcakit.arrays import Array, Matrix
+from pcakit.linalg import decompose
+from pcakit.linalg.gram import sparse_gram
+
+DENSE_ITEMS = 5000
+"""Up to this many items, A'A is worth forming once a batch of users is to be scored."""
+TOLERANCE = 0.02
+"""On the eigenvalues. The filter is smooth, so lists do not change with more."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """``user_power``, ``item_power``, ``rank``, ``tail`` and ``tilt`` are a, b, k, t and d above."""
+
+    kind: Literal["tuned", "puresvd", "cosine"]
+    rank: int
+    user_power: float = 0
+    item_power: float = 0
+    tail: float = 0
+    tilt: float = 0
+
+
+@dataclass(frozen=True)
+class Factors:
+    """X in CSR's arrays, its normalisation, and the eigenpairs: ``values`` (K,), ``vectors`` (items, K)."""
+
+    starts: Array
+    columns: Array
+    user_power: float
+    item_power: float
+    values: Array
+    vectors: Array
+
+    @cached_property
+    def liked(self) -> Matrix:
+        entries = np.ones(len(self.columns), np.float32), self.columns, self.starts
+        return sp.csr_array(entries, shape=(len(self.starts) - 1, len(self.vectors)))
+
+    @cached_property
+    def popularity(self) -> Array:
+        return np.bincount(self.columns, minlength=len(self.vectors)).astype(np.float32)
+
+    def normalised(self, rows: Matrix) -> Matrix:
+        return _normalised(rows, self.popularity, self.user_power, self.item_power)
+
+    @cached_property
+    def _a(self) -> tuple[Matrix, Matrix]:
+        a = self.normalised(self.liked)
+        return a, a.T.tocsr()
+
+    @cached_property
+    def _gram(self) -> Array:
+        return sparse_gram(self._a[0], np.float32).astype(np.float32)
+
+    def neighbours(self, rows: Matrix) -> Array:
+        """``rows @ A'A``, dense."""
+        if len(self.vectors) <= DENSE_ITEMS and rows.shape[0] > 32:
+            return np.asarray(rows @ self._gram)
+        a, transposed = self._a
+        return np.asarray((rows @ transposed @ a).toarray())
+
+    def gains(self, recipe: Recipe) -> tuple[Array, float]:
+        """The factor (K,) on each component, and that on the neighbour term."""
+        if recipe.kind != "tuned":
+            kept = np.arange(len(self.values)) < recipe.rank
+            return np.asarray(
+                kept * (np.sqrt(self.values) if recipe.kind == "cosine" else 1), np.float32
+            ), 0
+        knee = self.values[min(recipe.rank, len(self.values)) - 1]
+        passed = 1 / (1 + (knee / self.values) ** 4)
+        return (passed * (1 - recipe.tail * self.values / knee)).astype(np.float32), float(
+            recipe.tail / knee
+        )
+
+    def item_factors(self, recipe: Recipe) -> Array:
+        if recipe.kind == "cosine":
+            lengths = np.sqrt(self.vectors[:, : recipe.rank] ** 2 @ self.values[: recipe.rank])
+            return np.asarray(1 / np.maximum(lengths, 1e-6), np.float32)
+        return np.asarray(
+            np.maximum(self.popularity, 1) ** (recipe.item_power + recipe.tilt), np.float32
+        )
+
+    def item_vectors(self, recipe: Recipe) -> Array:
+        """Vectors (items, K) whose products are the filter, as far as the computed components go."""
+        gains, near = self.gains(recipe)
+        return np.asarray(self.vectors * np.sqrt(gains + near * self.values), np.float32)
+
+
+class Batch:
+    """Some users' histories, with the products that every recipe's scores start from."""
+
+    def __init__(self, factors: Factors, histories: Matrix) -> None:
+        self.factors, self._rows = factors, factors.normalised(histories)
+        self._latent = self._rows @ factors.vectors
+
+    @cached_property
+    def _neighbours(self) -> Array:
+        return self.factors.neighbours(self._rows)
+
+    def affinities(self, recipe: Recipe) -> Array:
+        """Scores (users, items) before `Factors.item_factors`."""
+        gains, near = self.factors.gains(recipe)
+        used = slice(None) if recipe.kind == "tuned" else slice(recipe.rank)
+        scores: Array = (self._latent * gains)[:, used] @ self.factors.vectors[:, used].T
+        if near:
+            scores += np.float32(near) * self._neighbours
+        return scores
+
+
+def factorise(
+    liked: Matrix, user_power: float, item_power: float, count: int, seed: int
+) -> Factors:
+    """Up to ``count`` eigenpairs; fewer if the matrix has a lower rank."""
+    popularity = np.bincount(liked.indices, minlength=liked.shape[1])
+    a = _normalised(liked, popularity, user_power, item_power)
+    basis = decompose(a, min(count, *a.shape), centre=False, tolerance=TOLERANCE, seed=seed).basis
+    basis = basis.leading(int(np.sum(basis.variances > 1e-6 * basis.variances[0])))
+    vectors = np.ascontiguousarray(basis.axes.T, np.float32)
+    return Factors(
+        liked.indptr, liked.indices, user_power, item_power, basis.singular_values**2, vectors
+    )
+
+
+def _normalised(rows: Matrix, popularity: Array, user_power: float, item_power: float) -> Matrix:
+    lengths = np.diff(rows.indptr)
+    by_user = np.repeat(np.maximum(lengths, 1) ** -float(user_power), lengths)
+    weights = by_user * np.maximum(popularity[rows.indices], 1) ** -float(item_power)
+    return sp.csr_array((weights.astype(np.float32), rows.indices, rows.indptr), shape=rows.shape)
