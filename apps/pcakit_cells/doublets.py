@@ -12,6 +12,9 @@ from pcakit.linalg import decompose
 from pcakit_cells.store import times_rows, with_entries
 
 BATCH = 4000
+"""Cells scored together: enough for rare types, while all their distances stay cheap."""
+BLOCK = 250
+"""Cells whose distances are in memory at once."""
 MIN_CELLS = 50
 PAIRS_EACH = 2
 COMPONENTS = 10
@@ -39,20 +42,23 @@ def _score_batch(counts: Matrix, depths: Array, rng: np.random.Generator) -> Arr
     first, second = rng.integers(cells, size=(2, PAIRS_EACH * cells))
     both = sp.vstack([counts, counts[first] + counts[second]], format="csr")
     sizes = np.maximum(np.concatenate([depths, depths[first] + depths[second]]), 1)
-    values = with_entries(
-        both, np.log1p(times_rows(both, np.median(depths) / sizes).data, dtype=np.float32)
-    )
-    points = decompose(values, min(COMPONENTS, *values.shape), tolerance=0.01).basis.project(values)
-    depth = np.log(sizes) - np.log(sizes).mean()
-    points = np.column_stack([points, depth * points[:, 0].std() / 2 / (depth.std() or 1)]).astype(
-        np.float32
-    )
+    return _artificial_shares(_embedded(both, sizes, float(np.median(depths))), cells)
+
+
+def _embedded(counts: Matrix, depths: Array, target: float) -> Array:
+    """Joint components, and log depth at half the spread of the first."""
+    logs = np.log1p(times_rows(counts, target / depths).data, dtype=np.float32)
+    values = with_entries(counts, logs)
+    basis = decompose(values, min(COMPONENTS, *values.shape), tolerance=0.01).basis
+    scores, depth = basis.project(values), np.log(depths)
+    depth = (depth - depth.mean()) / (depth.std() or 1)
+    return np.column_stack([scores, depth * scores[:, 0].std() / 2]).astype(np.float32)
+
+
+def _artificial_shares(points: Array, cells: int) -> Array:
+    """The first ``cells`` points are real. Each is its own nearest point, which does not count."""
     lengths, shares = np.sum(points**2, axis=1), []
-    for block in np.array_split(points[:cells], -(-cells // 250)):
-        nearest = np.argpartition(lengths - 2 * block @ points.T, NEIGHBOURS, axis=1)[
-            :, : NEIGHBOURS + 1
-        ]
-        shares.append(
-            np.sum(nearest >= cells, axis=1) / NEIGHBOURS
-        )  # one of them is the cell itself
+    for block in np.array_split(points[:cells], -(-cells // BLOCK)):
+        order = np.argpartition(lengths - 2 * block @ points.T, NEIGHBOURS, axis=1)
+        shares.append(np.sum(order[:, : NEIGHBOURS + 1] >= cells, axis=1) / NEIGHBOURS)
     return np.concatenate(shares)

@@ -9,7 +9,17 @@ from pcakit.arrays import Array
 MADS = 3 * 1.4826
 """Three robust deviations, as in scran (Lun et al., 2016)."""
 REASONS = np.array(["", "empty droplet", "few counts", "few genes", "high mitochondrial share"])
+METRICS = {
+    "total_counts": "Counts",
+    "n_genes_by_counts": "Genes",
+    "pct_counts_mt": "Mitochondrial share (%)",
+}
+"""By scanpy's names."""
 EXPECTED_CELLS = 3000
+"""Cell Ranger's default. It is only the first guess, which a few rounds correct."""
+CALL_ROUNDS = 10
+CLIFF = 15
+"""A typical cell has over this many times the counts of an empty droplet; cell types differ less."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +57,12 @@ def judge_cells(counts: Array, genes: Array, mito: Array, rules: Rules) -> tuple
 def droplet_limit(counts: Array) -> float:
     """Cell Ranger's first rule, a tenth of the 99th percentile of the cells, if most barcodes are empty."""
     ranked, cells = np.sort(counts)[::-1], min(EXPECTED_CELLS, len(counts))
-    for _ in range(10):
+    for _ in range(CALL_ROUNDS):
         limit = ranked[cells // 100] / 10
         cells = int(np.sum(ranked >= limit))
-    is_raw = 2 * cells < len(ranked) and np.median(ranked[cells:]) < np.median(ranked[:cells]) / 15
+    is_raw = (
+        2 * cells < len(ranked) and np.median(ranked[cells:]) < np.median(ranked[:cells]) / CLIFF
+    )
     return float(limit) if is_raw else 0.0
 
 

@@ -1,8 +1,7 @@
 """All samples as one matrix of counts on disk, with each cell's QC metrics taken on the way."""
 
 from collections.abc import Iterator
-from itertools import chain
-from pathlib import Path
+from dataclasses import dataclass
 
 import h5py
 import numpy as np
@@ -11,194 +10,157 @@ from anndata.io import write_elem
 from anndata.utils import make_index_unique
 
 from pcakit.arrays import Array, Matrix
-from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
+from pcakit.diagnostics.findings import Finding, info, listed, warning
 from pcakit.errors import InputError
-from pcakit.io.tables.table import name_key
 from pcakit.progress import track
+from pcakit_cells.annotations import BARCODE, annotation, as_text, renaming, required, storable
+from pcakit_cells.counts import Counts
 from pcakit_cells.discovery import Found
-from pcakit_cells.matrices import Counts
-from pcakit_cells.mito import mitochondrial
-from pcakit_cells.store import Writer, times_rows, with_entries
+from pcakit_cells.filters import METRICS, droplet_limit
+from pcakit_cells.genes import shared_genes
+from pcakit_cells.recount import scale_of
+from pcakit_cells.store import Writer, with_entries
 
 SAMPLE_NAMES = ("sample", "sample_id", "orig.ident", "library", "library_id", "batch")
-LARGEST_LOG = 25
-"""Fractional values that all lie below this are logarithms: even log2 of a million is 20."""
+OUR_COLUMNS = ("sample", BARCODE, *METRICS, "doublet_score", "doublet")
+MAX_LISTED_BLANKS = 10_000
+"""A sample's barcodes without any count are listed up to this many. A raw matrix has millions."""
 
 
-def gather(found: Found, source: Path, sample_column: str | None, file: h5py.File) -> list[Finding]:
-    """Write ``X``, ``obs`` and ``var``. ``obs`` gains barcode, sample and scanpy's three QC metrics."""
-    findings = list(found.findings)
-    genes, places = _shared_genes(found, source, findings)
-    genes["mt"] = mitochondrial(genes)
-    writer, tables = Writer(file, len(genes)), []
+@dataclass(frozen=True)
+class Copied:
+    """One sample. ``cells`` and ``obsm`` are of the barcodes that are ``listed`` (a mask)."""
+
+    cells: pd.DataFrame
+    obsm: dict[str, Matrix]
+    listed: Array
+    findings: list[Finding]
+
+
+def gather(found: Found, source: str, sample_column: str | None, file: h5py.File) -> list[Finding]:
+    """Write ``X``, ``var``, ``obsm`` and ``obs``, which gains barcode, sample and `METRICS`."""
+    genes = shared_genes([counts.genes for counts in found.samples.values()], source)
+    writer, copies = Writer(file, len(genes.table)), []
+    places = dict(zip(found.samples, genes.places, strict=True))
     for name in track(found.samples, "reading samples"):
-        counts, metrics = found.samples[name], []
-        for chunk in _as_counts(counts, f"{source} ({name})", name, findings):
-            chunk = chunk if places[name] is None else chunk[:, places[name]]
-            writer.append(chunk)
-            metrics.append(_metrics(chunk, genes["mt"].to_numpy()))
-        findings += counts.findings
-        tables.append(
-            _cell_table(counts, name, sample_column, len(found.samples), source).assign(
-                **pd.concat(metrics).to_dict("list")
-            )
-        )
-    writer.finish()
-    cells = pd.concat(tables, ignore_index=True)
-    cells.index = _distinct_barcodes(cells, findings)
-    if not genes["mt"].any():
-        cells["pct_counts_mt"] = np.nan
-        message = "No mitochondrial genes were found, so dying cells cannot be told by them. Check the gene names."
-        findings.append(warning("no-mito-genes", message))
-    write_elem(file, "obs", storable(cells))
-    write_elem(file, "var", storable(genes))
-    return list(dict.fromkeys(findings))
+        counts = found.samples[name]
+        column = _sample_column(counts.cells, sample_column, len(found.samples), source)
+        chunks = _checked(counts, places[name], f"{source} ({name})")
+        metrics, notes = _copy(chunks, name, genes.table["mt"].to_numpy(), writer)
+        copies.append(_described(counts, name, column, metrics, notes))
+    writer.finish(np.concatenate([copy.listed for copy in copies]))
+    cells, repeats = _indexed(pd.concat([copy.cells for copy in copies], ignore_index=True))
+    obsm, unshared = _joined([copy.obsm for copy in copies])
+    for name, element in {
+        "obs": storable(cells),
+        "var": storable(genes.table),
+        "obsm": obsm,
+    }.items():
+        write_elem(file, name, element)
+    own = [finding for copy in copies for finding in copy.findings]
+    return list(dict.fromkeys([*found.findings, *genes.findings, *own, *repeats, *unshared]))
 
 
-def annotation(cells: pd.DataFrame, *names: str) -> str | None:
-    """The first of these columns that exists, whatever its letter case."""
-    columns = {name_key(str(column)): column for column in cells.columns} | {
-        c: c for c in cells.columns
-    }
-    return next(
-        (columns[key] for name in names for key in (name, name_key(name)) if key in columns), None
-    )
+def _sample_column(
+    cells: pd.DataFrame, wanted: str | None, matrices: int, source: str
+) -> str | None:
+    if wanted:
+        return required(cells, wanted, source)
+    return annotation(cells, *SAMPLE_NAMES) if matrices == 1 else None
 
 
-def storable(table: pd.DataFrame) -> pd.DataFrame:
-    """Text becomes categories, and the index plain strings, which every anndata can write."""
-    texts = [
-        name for name in table if table[name].dtype.kind in "OT" and table[name].dtype != "category"
-    ]
-    table = table.assign(
-        **{name: table[name].map(str, na_action="ignore").astype("category") for name in texts}
-    )
-    for name in table.select_dtypes("category"):
-        table[name] = table[name].cat.rename_categories(
-            pd.Index(table[name].cat.categories, dtype=object)
-            if table[name].cat.categories.dtype.kind in "OT"
-            else table[name].cat.categories
-        )
-    table.columns = [str(name).replace("/", "_") for name in table.columns]
-    return table.set_axis(pd.Index(table.index.astype(str), dtype=object, name=None))
-
-
-def _shared_genes(
-    found: Found, source: Path, findings: list[Finding]
-) -> tuple[pd.DataFrame, dict[str, Array | None]]:
-    """The expression features that every sample has, and where each has them; None for as they are."""
-    tables = {}
-    for name, counts in found.samples.items():
-        genes = counts.genes.assign(_place=np.arange(len(counts.genes)))
-        kinds = (
-            genes.get("feature_types", pd.Series("Gene Expression", genes.index))
-            .astype(str)
-            .to_numpy()
-        )
-        if "Gene Expression" in kinds and (other := kinds != "Gene Expression").any():
-            message = f"Set aside {counted(int(other.sum()), 'feature')} of type {listed(sorted(set(kinds[other])))}."
-            findings.append(info("other-features", message))
-            genes = genes[~other]
-        if repeats := int(genes.index.duplicated().sum()):
-            findings.append(
-                info(
-                    "repeated-genes",
-                    f"Numbered {counted(repeats, 'repeated gene name')}, as in NAME-1.",
-                )
-            )
-        tables[name] = genes.set_axis(make_index_unique(genes.index.astype(str)))
-    first, *others = tables.values()
-    shared = first[np.all([first.index.isin(table.index) for table in tables.values()], axis=0)]
-    if len(shared) < 2:
-        raise InputError(
-            f"{source} has fewer than two genes that all samples share. Name genes alike in all."
-        )
-    if (most := max(map(len, tables.values()))) > len(shared):
-        message = f"Kept the {len(shared):,} genes that all samples have, of up to {most:,}. Filling in zeros would fake a batch effect."
-        findings.append(warning("unshared-genes", message))
-    places = {name: table.loc[shared.index, "_place"].to_numpy() for name, table in tables.items()}
-    whole = {
-        name: np.array_equal(places[name], np.arange(len(c.genes)))
-        for name, c in found.samples.items()
-    }
-    return shared.drop(columns="_place"), {
-        name: None if whole[name] else places[name] for name in places
-    }
-
-
-def _as_counts(counts: Counts, place: str, name: str, findings: list[Finding]) -> Iterator[Matrix]:
-    """Logged values are unlogged, and rescaled so that each cell's least value is one count."""
-    chunks = counts.chunks()
-    if (first := next(chunks, None)) is None:
-        raise InputError(f"{place} has no cells.")
-    fractional = bool(np.any(first.data % 1))
-    base = _log_base(first) if fractional and first.data.max() < LARGEST_LOG else None
-    if fractional:
-        done = (
-            "Its logarithm was undone, so it is logged once only" if base else "It was logged once"
-        )
-        message = (
-            f"{name} is already normalised. {done}, but depths are inferred. Raw counts are safer."
-        )
-        findings.append(warning("already-normalised", message))
-    for chunk in chain([first], chunks):
+def _checked(counts: Counts, genes: Array, place: str) -> Iterator[Matrix]:
+    """The chunks' ``genes`` (indices) in float32, without stored zeros."""
+    if not len(counts.cells):
+        raise InputError(f"{place} has no cells. Check that it was saved whole.")
+    as_they_are = np.array_equal(genes, np.arange(len(counts.genes)))
+    for chunk in counts.chunks():
+        chunk = with_entries(chunk, chunk.data.astype(np.float32, copy=False))
         if chunk.nnz and not (chunk.data.min() >= 0 and np.isfinite(chunk.data.max())):
             raise InputError(
                 f"{place} has negative or missing values, as scaled data has. Give raw counts."
             )
-        chunk = with_entries(chunk, chunk.data.astype(np.float32, copy=False))
         if not chunk.data.all():
             chunk.eliminate_zeros()
-        yield _recounted(chunk, base) if fractional else chunk
+        yield chunk if as_they_are else chunk[:, genes]
 
 
-def _recounted(cells: Matrix, base: float | None) -> Matrix:
-    """Whole counts if dividing by each cell's least value gives them, and otherwise linear values."""
-    linear = with_entries(cells, np.expm1(cells.data * np.log(base)) if base else cells.data)
-    least = np.ones(cells.shape[0])
-    filled = np.diff(cells.indptr) > 0
-    least[filled] = np.minimum.reduceat(linear.data, linear.indptr[:-1][filled])
-    ratios = times_rows(linear, 1 / least).data
-    return with_entries(cells, ratios.round()) if _misfit(ratios) < 0.01 else linear
+def _copy(
+    chunks: Iterator[Matrix], name: str, mito: Array, writer: Writer
+) -> tuple[Array, list[Finding]]:
+    """Write the chunks as counts. Returns `METRICS` (cells, 3), and what was done to the values."""
+    scale, metrics = None, []
+    for chunk in chunks:
+        if scale is None and chunk.nnz:
+            scale = scale_of(chunk)
+        counts = scale.counts(chunk) if scale else chunk
+        writer.append(counts)
+        metrics.append(_metrics(counts, mito))
+    return np.concatenate(metrics), scale.findings(name) if scale else []
 
 
-def _misfit(values: Array) -> float:
-    return float(np.abs(values - values.round()).mean()) if len(values) else 0.0
+def _metrics(cells: Matrix, mito: Array) -> Array:
+    total = cells.sum(axis=1, dtype=np.float64)
+    in_mito = (cells @ mito.astype(np.float32)).astype(float) if mito.any() else np.nan
+    return np.column_stack([total, np.diff(cells.indptr), 100 * in_mito / np.maximum(total, 1e-9)])
 
 
-def _log_base(cells: Matrix) -> float:
-    return min((np.e, 2, 10), key=lambda base: _misfit(_recounted(cells, base).data) > 0)
-
-
-def _metrics(cells: Matrix, mito: Array) -> pd.DataFrame:
-    total, in_mito = cells.sum(axis=1, dtype=np.float64), cells @ mito.astype(np.float32)
-    columns = {"total_counts": total, "n_genes_by_counts": np.diff(cells.indptr)}
-    return pd.DataFrame(
-        columns | {"pct_counts_mt": 100 * in_mito.astype(float) / np.maximum(total, 1e-9)}
+def _described(
+    counts: Counts, name: str, column: str | None, metrics: Array, notes: list[Finding]
+) -> Copied:
+    shown, droplets = _listed_barcodes(metrics[:, 0], name, counts.named_raw)
+    findings = [*counts.findings, *notes, *droplets]
+    cells, (total, genes, mito) = counts.cells[shown], metrics[shown].T
+    samples = as_text(cells[column]).to_numpy() if column else name
+    if column:
+        findings.append(info("samples", f"Samples are named by '{column}'. --sample overrides."))
+    moved = renaming(
+        cells.columns, [ours for ours in OUR_COLUMNS if not ours == column == "sample"]
     )
+    moved_obsm = renaming(counts.obsm, ["X_pca"])
+    if moved or moved_obsm:
+        names = listed([*moved.values(), *moved_obsm.values()])
+        findings.append(info("renamed", f"Yours are kept as {names}, beside the new ones."))
+    ours = dict(zip(METRICS, (total, genes.astype(int), mito), strict=True))
+    ours |= {"sample": samples, BARCODE: cells.index.astype(str).to_numpy()}
+    obsm = {moved_obsm.get(key, key): rows[shown] for key, rows in counts.obsm.items()}
+    return Copied(cells.rename(columns=moved).assign(**ours), obsm, shown, findings)
 
 
-def _cell_table(
-    counts: Counts, name: str, wanted: str | None, matrices: int, source: Path
-) -> pd.DataFrame:
-    cells = counts.cells
-    column = annotation(cells, *([wanted] if wanted else SAMPLE_NAMES if matrices == 1 else []))
-    if wanted and column is None:
-        raise InputError(
-            f"{source} has no annotation '{wanted}'. It has {listed(cells.columns) or 'none'}."
+def _listed_barcodes(totals: Array, name: str, named_raw: bool) -> tuple[Array, list[Finding]]:
+    findings, shown = [], np.ones(len(totals), bool)
+    if MAX_LISTED_BLANKS < (blanks := int(np.sum(totals == 0))) < len(totals):
+        shown = totals > 0
+        message = f"{name} has {blanks:,} barcodes without any count. No table or plot lists them."
+        findings.append(info("blank-barcodes", message))
+    if named_raw and not droplet_limit(totals[shown]):
+        message = (
+            f"{name} is named as raw droplets, but no cliff parts cells from empty ones, so empty "
+            "ones may be kept. Give the filtered matrix, or choose --min-genes."
         )
-    if column != "sample" and "sample" in cells:
-        cells = cells.rename(columns={"sample": "sample (original)"})
-    samples = counts.cells[column].astype(str).to_numpy() if column else name
-    return cells.assign(sample=samples, input_barcode=cells.index.astype(str))
+        findings.append(warning("no-cell-call", message))
+    return shown, findings
 
 
-def _distinct_barcodes(cells: pd.DataFrame, findings: list[Finding]) -> pd.Index:
-    barcodes = pd.Index(cells["input_barcode"].to_numpy())
+def _indexed(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+    barcodes = pd.Index(cells[BARCODE].to_numpy())
     if barcodes.is_unique:
-        return barcodes
-    message = (
-        "Barcodes repeat, so cells.h5ad adds the sample to each. cells.csv has them as they were."
-    )
-    findings.append(info("repeated-barcodes", message))
-    return make_index_unique(barcodes + "_" + cells["sample"].to_numpy())
+        return cells.set_axis(barcodes), []
+    distinct = make_index_unique(barcodes + "_" + cells["sample"].to_numpy())
+    message = "Barcodes repeat, so cells.h5ad adds the sample to each. cells.csv has them as given."
+    return cells.set_axis(distinct), [info("repeated-barcodes", message)]
+
+
+def _joined(samples: list[dict[str, Matrix]]) -> tuple[dict[str, Matrix], list[Finding]]:
+    """The entries of ``obsm`` that every sample has in one shape."""
+    joined, left = {}, []
+    for key in dict.fromkeys(key for obsm in samples for key in obsm):
+        parts = [obsm[key] for obsm in samples if key in obsm]
+        if len(parts) < len(samples) or len({(type(x), x.shape[1:]) for x in parts}) > 1:
+            left.append(key)
+        elif isinstance(parts[0], pd.DataFrame):
+            joined[key] = storable(pd.concat(parts))
+        else:
+            joined[key] = np.concatenate(parts)
+    message = f"Not all samples have obsm's {listed(left)} alike, so cells.h5ad goes without."
+    return joined, [info("unshared-obsm", message)] if left else []

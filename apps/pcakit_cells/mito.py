@@ -18,6 +18,6 @@ def mitochondrial(genes: pd.DataFrame) -> Array:
     found = pd.Series(False, range(len(genes)))
     for texts in (genes.index, *(genes[name] for name in genes if genes[name].dtype.kind in "OT")):
         texts = pd.Series(texts.astype(str).to_numpy())
-        found |= texts.str.contains(r"(?:^|_)mt-", case=False)
+        found |= texts.str.contains(r"(?:^|_)mt[-.]", case=False)
         found |= texts.str.extract(r"(ENS(?:MUS)?G\d+)", expand=False).isin(_IDS)
     return found.to_numpy()  # type: ignore[no-any-return]

@@ -27,9 +27,10 @@ class Variable:
     depths: Array
 
     def logged(self, entries: int = CHUNK_ENTRIES) -> Iterator[Matrix]:
-        start = 0
+        end = 0
         for chunk in self.counts.chunks(entries):
-            yield embedding.logged(chunk, self.depths[start : (start := start + chunk.shape[0])])
+            start, end = end, end + chunk.shape[0]
+            yield embedding.logged(chunk, self.depths[start:end])
 
 
 def copy_counts(
@@ -48,33 +49,27 @@ def copy_counts(
     return writer.finish(), np.concatenate(depths), moments
 
 
-def spill(counts: Stored, selection: Matrix, scratch: h5py.File) -> Stored:
-    """Write ``counts @ selection``, in which each column picks one gene, or none."""
-    writer = Writer(scratch, selection.shape[1])
+def spill(counts: Stored, places: Array, scratch: h5py.File) -> Stored:
+    """Write a matrix whose column j is gene ``places[j]``, or zero if that is negative."""
+    found = np.flatnonzero(places >= 0)
+    pairs = places[found].astype(np.int32), found.astype(np.int32)
+    selection = sp.csr_array((np.ones(len(found), np.float32), pairs), (counts.genes, len(places)))
+    writer = Writer(scratch, len(places))
     for chunk in counts.chunks():
         writer.append(chunk @ selection)
     return writer.finish()
 
 
-def selecting(places: Array, genes: int) -> Matrix:
-    """For `spill`: column j picks gene ``places[j]``, or none if that is negative."""
-    found = np.flatnonzero(places >= 0)
-    pairs = places[found].astype(np.int32), found.astype(np.int32)
-    return sp.csr_array((np.ones(len(found), np.float32), pairs), shape=(genes, len(places)))
-
-
 def principal_axes(variable: Variable, scaling: GeneMoments, count: int) -> Basis:
-    moments = reduce(
-        add,
-        (Moments.of(scaling.scaled(chunk), np.float32) for chunk in variable.logged(GRAM_ENTRIES)),
-    )
-    return decompose_moments(moments, count).basis
+    parts = (Moments.of(scaling.scaled(x), np.float32) for x in variable.logged(GRAM_ENTRIES))
+    return decompose_moments(reduce(add, parts), count).basis
 
 
 def scores_of(variable: Variable, scaling: GeneMoments, basis: Basis) -> Array:
-    scores, start = np.empty((len(variable.depths), len(basis.axes)), np.float32), 0
+    scores, end = np.empty((len(variable.depths), len(basis.axes)), np.float32), 0
     for chunk in variable.logged():
-        scores[start : (start := start + chunk.shape[0])] = basis.project(scaling.scaled(chunk))
+        start, end = end, end + chunk.shape[0]
+        scores[start:end] = basis.project(scaling.scaled(chunk))
     return scores
 
 

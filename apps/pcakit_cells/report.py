@@ -1,14 +1,16 @@
 """The sections of the single-cell report."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 
 import numpy as np
 
 from pcakit.report import Axis, Block, Chart, Heatmap, Line, Rule, Section, Switch, Table, coloured
-from pcakit_cells.filters import REASONS
-from pcakit_cells.study import METRICS, Study
+from pcakit_cells.filters import METRICS, REASONS
+from pcakit_cells.study import SampleQC, Study
 
 SAMPLES_DRAWN = 16
+CALLS_DRAWN = 3
 
 
 def of_study(study: Study) -> list[Section]:
@@ -16,7 +18,7 @@ def of_study(study: Study) -> list[Section]:
         [f"PC{n}", ", ".join(high), ", ".join(low)]
         for n, (high, low) in enumerate(study.top_genes, 1)
     ]
-    guide = "Markers of cell types mean biology. Ribosomal, mitochondrial or stress genes suggest an artefact."
+    guide = "Cell-type markers mean biology. Ribosomal, mitochondrial or stress genes suggest artefacts."
     return [
         Section("What the PCA shows", list(_pca(study))),
         Section("Which cells were kept", list(_filters(study))),
@@ -32,7 +34,7 @@ def _pca(study: Study) -> Iterator[Block]:
         sides = {"These cells": scree.observed, "One shared profile": scree.null}
         yield Chart(
             "The scree plot against the null",
-            "Components well above the grey line are real. Both lines are from the same 2,000 cells or fewer.",
+            "Components well above the grey line are real. Both lines use the same 2,000 cells at most.",
             Axis("Component"),
             Axis("Variance", log=True),
             [
@@ -70,50 +72,47 @@ def _scatter(study: Study, name: str) -> Chart:
 def _filters(study: Study) -> Iterator[Block]:
     yield Table(
         "The filter funnel",
-        "A cell counts under the first filter that it failed, whose limit is in brackets. cells.csv has each.",
+        "A cell counts under the first filter that it failed, whose limit is in brackets.",
         ["Sample", "Barcodes", *(reason.capitalize() for reason in REASONS[1:]), "Kept"],
-        [
-            [
-                sample.name,
-                f"{sample.outcomes.sum():,}",
-                *[
-                    _dropped(count, limit)
-                    for count, limit in zip(
-                        sample.outcomes[1:], vars(sample.limits).values(), strict=True
-                    )
-                ],
-                f"{sample.outcomes[0]:,}",
-            ]
-            for sample in study.samples
-        ],
+        [_funnel_row(sample) for sample in study.samples],
     )
     drawn = study.samples[:SAMPLES_DRAWN]
-    alone = drawn[0].limits if len(drawn) == 1 else None
+    which = "each sample" if len(drawn) == len(study.samples) else f"the first {len(drawn)} samples"
     for index, title in enumerate(METRICS.values()):
         if np.isfinite(drawn[0].quantiles[index]).any():
-            limit = (alone.counts, alone.genes, alone.mito)[index] if alone else 0
-            yield Chart(
-                f"{title} in each sample",
-                "Before filtering. A sample whose curve lies apart from the others was prepared differently.",
-                Axis(title, log=index < 2),
-                Axis("Cells at or below", percent=True),
-                [
-                    Line(sample.name, sample.quantiles[index], np.linspace(0, 1, 101))
-                    for sample in drawn
-                ],
-                [Rule("limit", x=limit)] * bool(0 < limit < np.inf),
-            )
-    yield Chart(
+            yield _distributions(drawn, index, title, which)
+    yield _ranks(drawn)
+
+
+def _funnel_row(sample: SampleQC) -> list[str]:
+    kept, *dropped = sample.outcomes
+    stages = map(_dropped, dropped, astuple(sample.limits))
+    return [sample.name, f"{sample.outcomes.sum():,}", *stages, f"{kept:,}"]
+
+
+def _distributions(samples: list[SampleQC], index: int, title: str, which: str) -> Chart:
+    """``index`` counts in `METRICS`. Several samples' limits would clutter, so only a lone one shows."""
+    limits = samples[0].limits
+    limit = (limits.counts, limits.genes, limits.mito)[index]
+    return Chart(
+        f"{title} in {which}",
+        "Before filtering. A sample whose curve lies apart was prepared differently.",
+        Axis(title, log=index < 2),
+        Axis("Cells at or below", percent=True),
+        [Line(sample.name, sample.quantiles[index], np.linspace(0, 1, 101)) for sample in samples],
+        [Rule("limit", x=limit)] if len(samples) == 1 and 0 < limit < np.inf else [],
+    )
+
+
+def _ranks(samples: list[SampleQC]) -> Chart:
+    calls = [sample.limits.droplet for sample in samples if sample.limits.droplet]
+    return Chart(
         "Barcode ranks",
         "In raw droplets, a cliff parts cells from empty ones. A filtered matrix ends at the cliff.",
         Axis("Barcode's rank", log=True),
         Axis("Counts", log=True),
-        [Line(sample.name, sample.ranked[0], sample.ranked[1]) for sample in drawn],
-        [
-            Rule("cell call", y=sample.limits.droplet)
-            for sample in drawn[:3]
-            if sample.limits.droplet
-        ],
+        [Line(sample.name, sample.ranked[0], sample.ranked[1]) for sample in samples],
+        [Rule("cell call", y=call) for call in calls[:CALLS_DRAWN]],
     )
 
 

@@ -4,39 +4,39 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
 
 import h5py
 import numpy as np
 import pandas as pd
-from anndata.io import read_elem, write_elem
 
 from pcakit.app.contract import Outcome, Prepared, Stages
 from pcakit.arrays import Array
-from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
-from pcakit.errors import InputError
-from pcakit.io.csv import write_csv
+from pcakit.diagnostics.findings import Finding, info, listed
 from pcakit.io.examples import example_path
 from pcakit.io.files import WORK
 from pcakit.io.output import Output
-from pcakit.linalg import Basis
 from pcakit.progress import track
-from pcakit_cells import passes, report
+from pcakit_cells import doublets, passes, report
+from pcakit_cells.annotations import annotation, required
 from pcakit_cells.app import CellApplySettings, CellSettings, CountOptions
 from pcakit_cells.discovery import find_samples
-from pcakit_cells.doublets import score_doublets
-from pcakit_cells.embedding import GeneMoments, detections, variable_genes
-from pcakit_cells.filters import REASONS, Rules
-from pcakit_cells.gather import annotation, gather, storable
-from pcakit_cells.null import NULL_CELLS, Scree, scree_against_null
+from pcakit_cells.embedding import GeneMoments, variable_genes
+from pcakit_cells.filters import Rules
+from pcakit_cells.gather import gather
+from pcakit_cells.model import CellModel
+from pcakit_cells.null import NULL_CELLS, scree_against_null
 from pcakit_cells.passes import Variable
+from pcakit_cells.results import complete_h5ad, write_cells
+from pcakit_cells.selection import Filtered, missing_genes, select_cells, select_genes
 from pcakit_cells.store import Stored
-from pcakit_cells.study import METRICS, SampleQC, Study, filter_cells, study, top_genes
+from pcakit_cells.study import Study, study_of
 from pcakit_cells.verdict import Design, judge
 
 COUNTS = f"{WORK}/counts.h5"
+EXAMPLE = "celltypist/data/samples/sample_cell_by_gene.csv"
 CREDIT = "Example data: the sample of 559 human cells that ships with CellTypist (Teichmann lab)."
 MIN_CELLS = 3
+"""Fewer have no second component."""
 
 
 @dataclass(frozen=True)
@@ -47,211 +47,122 @@ class Gathered:
 
 
 @dataclass(frozen=True)
-class CellModel:
-    """Depth is summed over ``genes``, of which ``variable`` indexes those that the basis uses."""
+class Fitted:
+    """A model, with its cells' ``counts`` of all kept genes and of the ``variable`` ones."""
 
-    rules: Rules
-    genes: Array
-    variable: Array
-    scaling: GeneMoments
-    basis: Basis
-
-
-@dataclass(frozen=True)
-class Filtered:
-    """Every input cell and gene, the counts of the kept cells, and each sample's account."""
-
-    cells: pd.DataFrame
-    genes: pd.DataFrame
-    reasons: Array
+    model: CellModel
     counts: Stored
-    samples: list[SampleQC]
+    variable: Variable
+    findings: list[Finding]
 
 
 def prepare(settings: CellSettings, out: Output) -> Prepared[Gathered]:
-    source = settings.input or example_path(
-        "celltypist", "celltypist/data/samples/sample_cell_by_gene.csv"
-    )
+    source = settings.input or example_path("celltypist", EXAMPLE)
     with h5py.File(out.path(COUNTS), "w") as file:
         findings = _gather(source, settings, file)
     return Prepared(Gathered(source.name), findings, credit="" if settings.input else CREDIT)
 
 
+def fit(data: Gathered, settings: CellSettings, out: Output) -> tuple[CellModel, Outcome[Study]]:
+    rng = np.random.default_rng(settings.seed)
+    with ExitStack() as stack:
+        gathered = stack.enter_context(h5py.File(out.current(COUNTS)))
+        filtered = select_cells(gathered, _rules(settings), data.name, MIN_CELLS)
+        design = _design(filtered.cells, settings, data.name)
+        h5ad = stack.enter_context(h5py.File(out.path("cells.h5ad"), "w"))
+        fitted = _fitted(filtered, settings, data.name, h5ad, _scratch(out, stack))
+        model, kept, findings = fitted.model, filtered.kept, fitted.findings
+        if settings.doublets:
+            kept = kept.assign(**_doublets(fitted.variable, kept["sample"].to_numpy(), rng))
+            findings = findings + _unscored(kept)
+        few = passes.load(fitted.counts, rng.permutation(len(kept)) < NULL_CELLS)
+        scree = scree_against_null(few, rng)
+        scores = passes.scores_of(fitted.variable, model.scaling, model.basis)
+        complete_h5ad(h5ad, filtered, kept, model, scores)
+    write_cells(out.path("cells.csv"), filtered, kept)
+    study = study_of(kept, scores, model, design.groupings, filtered.samples, scree)
+    figures = {
+        "genes_kept": len(model.genes),
+        "variable_genes": len(model.variable),
+        "variance_ratio": model.basis.shares,
+    }
+    return model, judge(kept, study, design, figures, findings)
+
+
+def apply(model: CellModel, settings: CellApplySettings, out: Output) -> Outcome[Study]:
+    source, design = str(settings.input), Design("sample", None)
+    with ExitStack() as stack:
+        gathered = _scratch(out, stack)
+        findings = _gather(settings.input, settings, gathered)
+        filtered = select_cells(gathered, model.rules, source, least=1)
+        findings += missing_genes(model, filtered.genes.index, source)
+        kept, known = filtered.kept, filtered.genes.index.isin(model.genes)
+        h5ad = stack.enter_context(h5py.File(out.path("cells.h5ad"), "w"))
+        counts, depths, _ = passes.copy_counts(filtered.counts, known, h5ad)
+        places = filtered.genes.index[known].get_indexer(model.variable_names)
+        variable = Variable(passes.spill(counts, places, _scratch(out, stack)), depths)
+        scores = passes.scores_of(variable, model.scaling, model.basis)
+        complete_h5ad(h5ad, filtered, kept, model, scores)
+    write_cells(out.path("cells.csv"), filtered, kept)
+    study = study_of(kept, scores, model, design.groupings, filtered.samples)
+    return judge(kept, study, design, {"genes_kept": int(known.sum())}, findings)
+
+
 def _gather(source: Path, options: CountOptions, file: h5py.File) -> list[Finding]:
     with ExitStack() as stack:
-        return gather(find_samples(source, options, stack), source, options.sample, file)
+        return gather(find_samples(source, options, stack), str(source), options.sample, file)
 
 
 def _scratch(out: Output, stack: ExitStack) -> h5py.File:
     """Beside the results, where there is known to be room for a matrix of this size."""
-    return stack.enter_context(
-        h5py.File(stack.enter_context(TemporaryFile(dir=out.folder / WORK)), "w")
-    )
+    unnamed = stack.enter_context(TemporaryFile(dir=out.folder / WORK))  # noqa: SIM115
+    return stack.enter_context(h5py.File(unnamed, "w"))
 
 
-def _filtered(file: h5py.File, rules: Rules, name: str, least: int) -> Filtered:
-    cells = read_elem(file["obs"])
-    reasons, samples = filter_cells(cells, rules)
-    if np.sum(reasons == 0) < least:
-        why = listed(
-            f"{n:,} for {reason}"
-            for reason, n in zip(REASONS[1:], np.bincount(reasons)[1:], strict=False)
-            if n
-        )
-        raise InputError(
-            f"{name}: {np.sum(reasons == 0)} of {counted(len(cells), 'cell')} passed the filters, and {least} are "
-            f"needed. Dropped: {why or 'none'}. Lower --min-genes, or raise --max-mito."
-        )
-    return Filtered(
-        cells, read_elem(file["var"]), reasons, Stored(file["X"], reasons == 0), samples
-    )
+def _rules(settings: CellSettings) -> Rules:
+    return Rules(settings.min_genes, settings.max_mito)
 
 
-def fit(data: Gathered, settings: CellSettings, out: Output) -> tuple[CellModel, Outcome[Study]]:
-    rules, rng = Rules(settings.min_genes, settings.max_mito), np.random.default_rng(settings.seed)
-    with ExitStack() as stack:
-        filtered = _filtered(
-            stack.enter_context(h5py.File(out.current(COUNTS))), rules, data.name, MIN_CELLS
-        )
-        design = _design(filtered.cells, settings)
-        seen = detections(filtered.counts.chunks()) >= settings.min_cells
-        if seen.sum() < 2:
-            raise InputError(
-                f"{data.name}: under two genes are seen in {settings.min_cells} cells. Lower --min-cells."
-            )
-        h5ad = stack.enter_context(h5py.File(out.path("cells.h5ad"), "w"))
-        counts, depths, moments = passes.copy_counts(filtered.counts, seen, h5ad)
-        chosen = variable_genes(moments)
-        variable = Variable(
-            passes.spill(counts, passes.selecting(chosen, counts.genes), _scratch(out, stack)),
-            depths,
-        )
-        scaling = GeneMoments.of(variable.logged())
-        rank = max(min(settings.components, len(depths) - 1, len(chosen)), 2)
-        genes = filtered.genes[seen].assign(highly_variable=np.isin(np.arange(seen.sum()), chosen))
-        model = CellModel(
-            rules,
-            genes.index.to_numpy(str),
-            chosen,
-            scaling,
-            passes.principal_axes(variable, scaling, rank),
-        )
-        kept = filtered.cells[filtered.reasons == 0]
-        if settings.doublets:
-            kept = kept.assign(**_doublets(variable, kept["sample"].to_numpy(), rng))
-        few = passes.load(counts, rng.permutation(len(depths)) < NULL_CELLS)
-        result = _finish(
-            filtered, kept, genes, variable, model, design, scree_against_null(few, rng), h5ad, out
-        )
-    figures = {
-        "genes_kept": len(genes),
-        "variable_genes": len(chosen),
-        "variance_ratio": model.basis.shares,
-    }
-    findings = [info("few-components", f"This matrix allows {rank} components.")] * (
-        rank < settings.components
-    )
-    return model, judge(kept, result, design, figures, findings)
+def _design(cells: pd.DataFrame, settings: CellSettings, source: str) -> Design:
+    batch = required(cells, settings.batch or "sample", source)
+    if settings.condition:
+        return Design(batch, required(cells, settings.condition, source))
+    return Design(batch, annotation(cells, "condition", "treatment"))
 
 
-def apply(model: CellModel, settings: CellApplySettings, out: Output) -> Outcome[Study]:
-    with ExitStack() as stack:
-        findings = _gather(settings.input, settings, file := _scratch(out, stack))
-        filtered = _filtered(file, model.rules, str(settings.input), least=1)
-        known = filtered.genes.index.isin(model.genes)
-        genes = filtered.genes[known]
-        places = genes.index.get_indexer(model.genes[model.variable])
-        if missing := model.genes[model.variable][places < 0].tolist():
-            lack = f"lacks {len(missing):,} of the model's {len(places):,} variable genes: {listed(missing, 4)}."
-            if 2 * len(missing) > len(places):
-                raise InputError(f"{settings.input} {lack} Name genes as the model's data did.")
-            findings.append(
-                warning(
-                    "missing-genes",
-                    f"The input {lack} They count as zero, which shifts the scores.",
-                )
-            )
-        h5ad = stack.enter_context(h5py.File(out.path("cells.h5ad"), "w"))
-        counts, depths, _ = passes.copy_counts(filtered.counts, known, h5ad)
-        variable = Variable(
-            passes.spill(counts, passes.selecting(places, counts.genes), _scratch(out, stack)),
-            depths,
-        )
-        kept, design = filtered.cells[filtered.reasons == 0], Design("sample", None)
-        result = _finish(filtered, kept, genes, variable, model, design, None, h5ad, out)
-    return judge(kept, result, design, {"genes_kept": len(genes)}, findings)
-
-
-def _design(cells: pd.DataFrame, settings: CellSettings) -> Design:
-    for name in filter(None, (settings.batch, settings.condition)):
-        if annotation(cells, name) is None:
-            raise InputError(
-                f"{settings.input} has no annotation '{name}'. It has {listed(cells.columns, 20)}."
-            )
-    condition = annotation(
-        cells, *([settings.condition] if settings.condition else ["condition", "treatment"])
-    )
-    return Design(annotation(cells, settings.batch or "sample") or "sample", condition)
+def _fitted(
+    filtered: Filtered, settings: CellSettings, source: str, h5ad: h5py.File, scratch: h5py.File
+) -> Fitted:
+    """The kept counts go into ``h5ad`` on the way."""
+    seen, findings = select_genes(filtered.counts, settings.min_cells, source)
+    counts, depths, moments = passes.copy_counts(filtered.counts, seen, h5ad)
+    chosen = variable_genes(moments)
+    variable = Variable(passes.spill(counts, chosen, scratch), depths)
+    scaling = GeneMoments.of(variable.logged())
+    rank = min(settings.components, len(depths) - 1, len(chosen))
+    if rank < settings.components:
+        findings.append(info("few-components", f"This matrix allows only {rank} components."))
+    basis = passes.principal_axes(variable, scaling, rank)
+    genes = filtered.genes.index[seen].to_numpy(str)
+    model = CellModel(_rules(settings), genes, chosen, scaling, basis)
+    return Fitted(model, counts, variable, findings)
 
 
 def _doublets(variable: Variable, samples: Array, rng: np.random.Generator) -> dict[str, Array]:
     scores, flags = np.empty(len(samples)), np.empty(len(samples), bool)
     for name in track(pd.unique(samples), "scoring doublets"):
         rows = samples == name
-        scores[rows], flags[rows] = score_doublets(
-            passes.load(variable.counts, rows), variable.depths[rows], rng
-        )
+        counts = passes.load(variable.counts, rows)
+        scores[rows], flags[rows] = doublets.score_doublets(counts, variable.depths[rows], rng)
     return {"doublet_score": scores, "doublet": flags}
 
 
-def _finish(
-    filtered: Filtered,
-    kept: pd.DataFrame,
-    genes: pd.DataFrame,
-    variable: Variable,
-    model: CellModel,
-    design: Design,
-    scree: Scree | None,
-    h5ad: h5py.File,
-    out: Output,
-) -> Study:
-    """Project the cells, complete both result files, and gather what the report needs."""
-    basis, names = model.basis, model.genes[model.variable]
-    scores = passes.scores_of(variable, model.scaling, basis)
-    loadings = (
-        pd.DataFrame(basis.axes.T, names).reindex(genes.index, fill_value=0).to_numpy(np.float32)
+def _unscored(kept: pd.DataFrame) -> list[Finding]:
+    small = kept["sample"][kept["doublet_score"].isna()].unique()
+    message = (
+        f"Doublets are not scored in samples under {doublets.MIN_CELLS} cells: {listed(small)}."
     )
-    elements: dict[str, Any] = {
-        "obs": storable(kept.drop(columns="input_barcode")),
-        "var": storable(genes),
-        "obsm": {"X_pca": scores},
-        "varm": {"PCs": loadings},
-        "uns": {"pca": {"variance": basis.variances, "variance_ratio": basis.shares}},
-    }
-    for name, element in elements.items():
-        write_elem(h5ad, name, element)
-    h5ad.attrs.update({"encoding-type": "anndata", "encoding-version": "0.1.0"})
-    table = filtered.cells[["input_barcode", "sample", *METRICS]].rename(
-        columns={"input_barcode": "barcode"}
-    )
-    table = table.assign(
-        kept=filtered.reasons == 0, reason=pd.Categorical.from_codes(filtered.reasons, REASONS)
-    )
-    write_csv(out.path("cells.csv"), table.join(kept.reindex(columns=["doublet_score", "doublet"])))
-    covariates, explained, shown = study(
-        kept, scores, [design.batch, *filter(None, [design.condition])]
-    )
-    barcodes, tops = kept.index.to_numpy(str)[shown], top_genes(basis.axes, names)
-    return Study(
-        filtered.samples,
-        scores[shown, :10],
-        barcodes,
-        covariates,
-        explained,
-        basis.shares,
-        tops,
-        scree,
-    )
+    return [info("doublets-unscored", message)] if len(small) else []
 
 
 STAGES = Stages(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import h5py
@@ -17,7 +18,7 @@ CHUNK_ENTRIES = 2**20
 class Writer:
     def __init__(self, file: h5py.File, genes: int, name: str = "X") -> None:
         self._group, self._genes = file.create_group(name), genes
-        self._lengths = [np.zeros(1, np.int64)]
+        self._lengths = [np.zeros(0, np.int64)]
         for part, kind in (("data", np.float32), ("indices", np.int32)):
             self._group.create_dataset(part, (0,), kind, maxshape=(None,), chunks=(2**16,))
 
@@ -28,8 +29,10 @@ class Writer:
             dataset[len(dataset) - cells.nnz :] = getattr(cells, part)
         self._lengths.append(np.diff(cells.indptr))
 
-    def finish(self) -> "Stored":
-        self._group["indptr"] = starts = np.concatenate(self._lengths).cumsum()
+    def finish(self, listed: Array | slice = slice(None)) -> "Stored":
+        """Cells that are not ``listed`` (a mask) must be empty, and are left out."""
+        starts = np.append(0, np.concatenate(self._lengths)[listed].cumsum())
+        self._group["indptr"] = starts
         encoding = {"encoding-type": "csr_matrix", "encoding-version": "0.1.0"}
         self._group.attrs.update(encoding | {"shape": (len(starts) - 1, self._genes)})
         return Stored(self._group)
@@ -50,15 +53,13 @@ class Stored:
         starts = self.group["indptr"][:].astype(np.int64)
         cuts = np.searchsorted(starts, np.arange(entries, starts[-1], entries))
         edges = np.unique([0, *cuts, len(starts) - 1])
-        for first, last in zip(edges[:-1], edges[1:], strict=True):
+        for first, last in pairwise(edges):
             span = slice(starts[first], starts[last])
             local = (starts[first : last + 1] - span.start).astype(np.int32)
-            parts = (
-                self.group["data"][span],
-                self.group["indices"][span].astype(np.int32, copy=False),
-                local,
+            genes = self.group["indices"][span].astype(np.int32, copy=False)
+            chunk = sp.csr_array(
+                (self.group["data"][span], genes, local), (last - first, self.genes)
             )
-            chunk = sp.csr_array(parts, shape=(last - first, self.genes))
             if self.kept is None:
                 yield chunk
             elif self.kept[first:last].any():

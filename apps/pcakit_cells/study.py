@@ -1,24 +1,27 @@
 """What the report shows: the filters' work on each sample, and what explains each component."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.association import r_squared
-from pcakit_cells.filters import REASONS, Limits, Rules, judge_cells
+from pcakit_cells.annotations import BARCODE, as_text
+from pcakit_cells.filters import METRICS, REASONS, Limits, Rules, judge_cells
+from pcakit_cells.model import CellModel
 from pcakit_cells.null import Scree
 
 JUDGED = 10
 """Components that verdicts look at. A batch is often strongest on the third to fifth."""
 SHOWN_CELLS = 2500
 MAX_COVARIATES = 16
-METRICS = {
-    "total_counts": "Counts",
-    "n_genes_by_counts": "Genes",
-    "pct_counts_mt": "Mitochondrial share (%)",
-}
+MAX_CATEGORIES = 100
+"""Text with more values than this names cells, and does not group them."""
+TOP_GENES = 8
+RANK_POINTS = 200
 DEPTH = "log10 counts"
 
 
@@ -32,6 +35,11 @@ class SampleQC:
     outcomes: Array
     ranked: Array
     quantiles: Array
+
+    @property
+    def called(self) -> int:
+        """Barcodes that are not empty droplets."""
+        return int(self.outcomes.sum() - self.outcomes[1])
 
 
 @dataclass(frozen=True)
@@ -55,45 +63,57 @@ def filter_cells(cells: pd.DataFrame, rules: Rules) -> tuple[Array, list[SampleQ
     for name, rows in cells.groupby("sample", observed=True, sort=False).indices.items():
         counts, genes, mito = metrics[rows].T
         reasons[rows], limits = judge_cells(counts, genes, mito, rules)
-        ranks = np.unique(np.geomspace(1, max(np.count_nonzero(counts), 1), 200).astype(int))
-        ranked = np.stack([ranks, np.sort(counts)[::-1][ranks - 1]])
-        real = metrics[rows][counts >= limits.droplet]
-        quantiles = np.quantile(real, np.linspace(0, 1, 101), axis=0).T
-        accounts.append(
-            SampleQC(
-                str(name),
-                limits,
-                np.bincount(reasons[rows], minlength=len(REASONS)),
-                ranked,
-                quantiles,
-            )
-        )
+        outcomes = np.bincount(reasons[rows], minlength=len(REASONS))
+        called = metrics[rows][counts >= limits.droplet]
+        quantiles = np.quantile(called, np.linspace(0, 1, 101), axis=0).T
+        accounts.append(SampleQC(str(name), limits, outcomes, _rank_curve(counts), quantiles))
     return reasons, accounts
 
 
-def study(
-    cells: pd.DataFrame, scores: Array, first: list[str]
-) -> tuple[dict[str, Array], dict[str, Array], Array]:
-    """For the kept cells: covariates of those shown, each covariate's R2, and which are shown."""
-    variables = {}
-    for name in dict.fromkeys(
-        [*first, "sample", DEPTH, "pct_counts_mt", "doublet_score", *cells.columns]
-    ):
-        column = np.log10(cells["total_counts"]) if name == DEPTH else cells.get(name)
-        if column is None or name in ("total_counts", "input_barcode") or column.nunique() < 2:
-            continue
-        if column.dtype.kind in "fiu" and name not in first:
-            variables[name] = column.to_numpy(float, na_value=np.nan)
-        elif column.nunique() <= 100 or name in first:
-            variables[name] = column.astype(str).to_numpy(str)
-        if len(variables) == MAX_COVARIATES:
-            break
-    explained = {name: r_squared(scores[:, :JUDGED], values) for name, values in variables.items()}
+def _rank_curve(counts: Array) -> Array:
+    last = max(int(np.count_nonzero(counts)), 1)
+    ranks = np.unique(np.geomspace(1, last, RANK_POINTS).astype(int))
+    return np.stack([ranks, np.sort(counts)[::-1][ranks - 1]])
+
+
+def study_of(
+    cells: pd.DataFrame,
+    scores: Array,
+    model: CellModel,
+    groupings: list[str],
+    samples: list[SampleQC],
+    scree: Scree | None = None,
+) -> Study:
+    """``cells`` are the kept ones. ``groupings`` name annotations that are categories for certain."""
+    variables = dict(islice(_covariates(cells, groupings), MAX_COVARIATES))
+    leading = scores[:, :JUDGED]
     shown = np.unique(np.linspace(0, len(cells) - 1, SHOWN_CELLS).astype(int))
-    return {name: values[shown] for name, values in variables.items()}, explained, shown
+    return Study(
+        samples=samples,
+        scores=leading[shown],
+        barcodes=cells.index[shown].to_numpy(str),
+        covariates={name: values[shown] for name, values in variables.items()},
+        explained={name: r_squared(leading, values) for name, values in variables.items()},
+        shares=model.basis.shares,
+        top_genes=_top_genes(model.basis.axes, model.variable_names),
+        scree=scree,
+    )
 
 
-def top_genes(axes: Array, genes: Array) -> list[tuple[list[str], list[str]]]:
+def _covariates(cells: pd.DataFrame, groupings: list[str]) -> Iterator[tuple[str, Array]]:
+    """The annotations that vary, the most telling first."""
+    cells = cells.assign(**{DEPTH: np.log10(cells["total_counts"])})
+    first = [*groupings, "sample", DEPTH, "pct_counts_mt", "doublet_score"]
+    for name in dict.fromkeys([*first, *cells.columns.drop(["total_counts", BARCODE])]):
+        if name not in cells or (distinct := cells[name].nunique()) < 2:
+            continue
+        if cells[name].dtype.kind in "fiu" and name not in groupings:
+            yield name, cells[name].to_numpy(float, na_value=np.nan)
+        elif distinct <= MAX_CATEGORIES or name in groupings:
+            yield name, as_text(cells[name]).to_numpy(str)
+
+
+def _top_genes(axes: Array, genes: Array) -> list[tuple[list[str], list[str]]]:
     """For each leading component, the genes at its positive end and at its negative end."""
-    orders = np.argsort(-axes[:JUDGED], axis=1)
-    return [(genes[order[:8]].tolist(), genes[order[:-9:-1]].tolist()) for order in orders]
+    ranked = genes[np.argsort(-axes[:JUDGED], axis=1)]
+    return [(row[:TOP_GENES].tolist(), row[::-1][:TOP_GENES].tolist()) for row in ranked]

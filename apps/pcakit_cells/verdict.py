@@ -9,7 +9,8 @@ import pandas as pd
 
 from pcakit.app.contract import Figure, Outcome
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
-from pcakit_cells.study import DEPTH, Study
+from pcakit_cells.annotations import as_text
+from pcakit_cells.study import DEPTH, SampleQC, Study
 
 BATCH_SHARE = 0.05
 """In trials, real batches explained 0.075 to 0.2 of the first ten components, and replicates up to 0.013."""
@@ -18,6 +19,17 @@ STRUCTURE = 2.0
 DEPTH_SHARE = 0.2
 """It counts only for a weak PC1, since real cell types differ in depth too."""
 HEAVY_LOSS = 0.3
+"""The adaptive filters drop about a twentieth of a healthy sample."""
+
+SENTENCES = {
+    "no-structure": "The PCA shows nothing beyond sampling noise.",
+    "depth-driven": "Its first component follows sequencing depth.",
+    "batch-effect": "Batches differ enough to shape the PCA.",
+    "confounded": "Batch and condition cannot be told apart.",
+    "sparse-genes": "The counts are too sparse to judge.",
+}
+SOUND = "The PCA shows structure that neither batch nor depth explains."
+PROJECTED = "They are placed on the saved components."
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,10 @@ class Design:
     batch: str
     condition: str | None
 
+    @property
+    def groupings(self) -> list[str]:
+        return [self.batch, self.condition] if self.condition else [self.batch]
+
 
 def judge(
     kept: pd.DataFrame,
@@ -35,48 +51,43 @@ def judge(
     figures: dict[str, Any],
     findings: list[Finding],
 ) -> Outcome[Study]:
-    outcomes = sum(sample.outcomes for sample in study.samples)
-    called = int(np.sum(outcomes) - np.asarray(outcomes)[1])
+    """``figures`` and ``findings`` are the caller's own, which the outcome adds to."""
     verdicts = [*_structure(study), *_batches(study, design), *_confounding(kept, design)]
-    words = {
-        "no-structure": "The PCA shows nothing beyond sampling noise.",
-        "depth-driven": "Its first component follows sequencing depth.",
-        "batch-effect": "Batches differ enough to shape the PCA.",
-        "confounded": "Batch and condition cannot be told apart.",
-    }
-    sound = ["The PCA shows structure that neither batch nor depth explains."] * bool(study.scree)
-    sentences = [words[finding.code] for finding in verdicts] or sound
-    headline = [
-        Figure(
-            f"{len(kept):,}",
-            "cells kept",
-            f"of {called:,}, in {counted(len(study.samples), 'sample')}",
-        )
-    ]
-    figures = {"cells": int(np.sum(outcomes)), "cells_kept": len(kept)} | figures
+    findings = [*verdicts, *_filtering(study.samples), *findings]
+    sentences = [SENTENCES[finding.code] for finding in findings if finding.code in SENTENCES]
+    if study.scree is None:
+        sentences.insert(0, PROJECTED)
+    called = sum(sample.called for sample in study.samples)
+    verdict = " ".join(
+        [f"Kept {len(kept):,} of {counted(called, 'cell')}.", *(sentences or [SOUND])]
+    )
+    figures = _figures(kept, study, design) | figures
+    basis = f"of {called:,}, in {counted(len(study.samples), 'sample')}"
+    headline = [Figure(f"{len(kept):,}", "cells kept", basis), *_headline(figures, study, design)]
+    return Outcome(verdict, headline, figures, findings, study)
+
+
+def _figures(kept: pd.DataFrame, study: Study, design: Design) -> dict[str, Any]:
+    barcodes = sum(int(sample.outcomes.sum()) for sample in study.samples)
+    figures: dict[str, Any] = {"cells": barcodes, "cells_kept": len(kept)}
     if study.scree:
-        headline.append(
-            Figure(
-                f"{study.scree.ratios[0]:.1f}x",
-                "PC1 over the null",
-                f"structure from {STRUCTURE:g}x",
-            )
-        )
         figures["null_ratio"] = study.scree.ratios
     if design.batch in study.explained:
-        figures["batch_r2"] = share = _weighted(study, design.batch)
-        headline.append(
-            Figure(
-                f"{share:.1%}",
-                f"of ten PCs explained by {design.batch}",
-                f"an effect from {BATCH_SHARE:.0%}",
-            )
-        )
+        figures["batch_r2"] = _weighted(study, design.batch)
     if "doublet" in kept:
-        figures["doublets"] = flagged = int(kept["doublet"].sum())
-        headline.append(Figure(f"{flagged:,}", "doublets flagged", "and not removed"))
-    verdict = " ".join([f"Kept {len(kept):,} of {counted(called, 'cell')}.", *sentences])
-    return Outcome(verdict, headline, figures, [*verdicts, *_filtering(study), *findings], study)
+        figures["doublets"] = int(kept["doublet"].sum())
+    return figures
+
+
+def _headline(figures: dict[str, Any], study: Study, design: Design) -> Iterator[Figure]:
+    if "null_ratio" in figures:
+        ratio = figures["null_ratio"][0]
+        yield Figure(f"{ratio:.1f}x", "PC1 over the null", f"structure from {STRUCTURE:g}x")
+    if "batch_r2" in figures:
+        label = f"of {study.scores.shape[1]} PCs explained by {design.batch}"
+        yield Figure(f"{figures['batch_r2']:.1%}", label, f"an effect from {BATCH_SHARE:.0%}")
+    if "doublets" in figures:
+        yield Figure(f"{figures['doublets']:,}", "doublets flagged", "and not removed")
 
 
 def _weighted(study: Study, name: str) -> float:
@@ -91,15 +102,16 @@ def _structure(study: Study) -> Iterator[Finding]:
     if ratios[:2].max() < STRUCTURE:
         yield warning(
             "no-structure",
-            f"The first two components have at most {ratios[:2].max():.1f} times the variance that cells of one "
-            f"shared profile would give; structure starts at {STRUCTURE:g}. Clusters found here would be noise. "
-            "If you expected several cell types, sequence deeper or check the input.",
+            f"The first two components have at most {ratios[:2].max():.1f} times the variance that "
+            f"cells of one shared profile would give; structure starts at {STRUCTURE:g}. Clusters "
+            "found here would be noise. If you expected several cell types, sequence deeper or "
+            "check the input.",
         )
     if depth >= DEPTH_SHARE and ratios[0] < STRUCTURE:
         yield warning(
             "depth-driven",
-            f"Depth explains {depth:.0%} of PC1, which is only {ratios[0]:.1f} times the null. Drop shallow cells "
-            "with --min-genes, or leave PC1 out of later steps.",
+            f"Depth explains {depth:.0%} of PC1, which is only {ratios[0]:.1f} times the null. "
+            "Drop shallow cells with --min-genes, or leave PC1 out of later steps.",
         )
 
 
@@ -118,26 +130,24 @@ def _confounding(kept: pd.DataFrame, design: Design) -> Iterator[Finding]:
     """Samples always lie within conditions, which is a fault only where a condition has just one."""
     if design.condition is None or kept[design.condition].nunique() < 2:
         return
-    present = pd.crosstab(kept[design.batch].astype(str), kept[design.condition].astype(str)) > 0
+    present = pd.crosstab(as_text(kept[design.batch]), as_text(kept[design.condition])) > 0
     if present.sum(axis=1).max() == 1 and (design.batch != "sample" or present.sum().min() == 1):
         yield warning(
             "confounded",
-            f"No '{design.batch}' holds more than one '{design.condition}', so no method can tell a batch effect "
-            "from the condition's. Do not correct for batch. Add replicates, or mix conditions within batches.",
+            f"No '{design.batch}' holds more than one '{design.condition}', so no method can tell a "
+            "batch effect from the condition's. Do not correct for batch. "
+            "Add replicates, or mix conditions within batches.",
         )
 
 
-def _filtering(study: Study) -> Iterator[Finding]:
-    if raw := [sample.name for sample in study.samples if sample.limits.droplet]:
+def _filtering(samples: list[SampleQC]) -> Iterator[Finding]:
+    if raw := [sample.name for sample in samples if sample.limits.droplet]:
         yield info(
             "raw-droplets",
             f"Most barcodes of {listed(raw)} are empty droplets, so cells were called by their counts. "
             "Cells with very little RNA may be missed: see the barcode-rank plot.",
         )
-    lost = {
-        s.name: s.outcomes[2:].sum() / max(s.outcomes[0] + s.outcomes[2:].sum(), 1)
-        for s in study.samples
-    }
+    lost = {s.name: 1 - s.outcomes[0] / max(s.called, 1) for s in samples}
     if heavy := [f"{name} ({share:.0%})" for name, share in lost.items() if share > HEAVY_LOSS]:
         yield warning(
             "heavy-filtering",

@@ -1,0 +1,153 @@
+import tarfile
+
+import anndata as ad
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from cells.manual import simulated, write_triplet
+from sandbox import refusal, succeed
+
+from pcakit_cells.mito import mitochondrial
+
+DATA = simulated(60, 80)
+COUNTS = DATA.X.toarray()
+KEEP_ALL = ("--min-genes", 1, "--max-mito", 100, "--min-cells", 1, "--no-doublets")
+
+
+def read(source, *options):
+    results = succeed("cells", "run", source, *KEEP_ALL, *options, out=source.parent / "out")
+    return results, ad.read_h5ad(results.folder / "cells.h5ad")
+
+
+def assert_reads_the_counts(source):
+    results, cells = read(source)
+    pd.testing.assert_frame_equal(cells.to_df(), DATA.to_df(), check_exact=True)
+    return results.findings
+
+
+def saved(folder, values, **parts):
+    ad.AnnData(values, DATA.obs, DATA.var, **parts).write_h5ad(
+        folder / "a.h5ad", compression="gzip"
+    )
+    return folder / "a.h5ad"
+
+
+@pytest.mark.parametrize(
+    "quirk",
+    [
+        {"prefix": "ctrl_", "genes": "genes.tsv.gz"},
+        {"genes": "genes.tsv", "line": "{0}"},
+        {"pack": False},
+        {"line": "id\t{0}\tGene Expression\r"},
+    ],
+    ids=["prefixed genes file", "one column", "gz that is plain text", "v3 from Windows"],
+)
+def test_triplets_are_read_as_they_are_shared(tmp_path, quirk):
+    assert_reads_the_counts(write_triplet(tmp_path / "in", DATA, **quirk))
+
+
+def test_an_archive_gives_its_filtered_matrix_and_not_its_raw_one(tmp_path):
+    write_triplet(tmp_path / "outs/filtered_feature_bc_matrix", DATA)
+    write_triplet(tmp_path / "outs/raw_feature_bc_matrix", simulated(90, 80))
+    with tarfile.open(tmp_path / "a.tar.gz", "w:gz") as tar:
+        tar.add(tmp_path / "outs", "outs")
+    assert "raw_feature" in assert_reads_the_counts(tmp_path / "a.tar.gz")["other-copies"]
+
+
+def test_a_sample_does_not_borrow_the_barcodes_of_another(tmp_path):
+    for prefix in ("a_", "b_"):
+        write_triplet(tmp_path / "in", DATA, prefix)
+    (tmp_path / "in/b_barcodes.tsv.gz").unlink()
+    assert "b_barcodes.tsv" in refusal("cells", "run", tmp_path / "in", out=tmp_path / "out")
+
+
+def test_10x_hdf5_is_read_without_its_antibodies(tmp_path):
+    matrix, names = (
+        sp.csr_array(np.c_[COUNTS, np.full(60, 900)].astype("i4")),
+        [*DATA.var_names, "CD3"],
+    )
+    features = {"name": names, "id": names, "genome": ["hg"] * 81}
+    features["feature_type"] = ["Gene Expression"] * 80 + ["Antibody Capture"]
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        for part in ("data", "indices", "indptr"):
+            file[f"matrix/{part}"] = getattr(matrix, part)
+        file["matrix/shape"], file["matrix/barcodes"] = (81, 60), np.array(DATA.obs_names, "S")
+        for name, texts in features.items():
+            file[f"matrix/features/{name}"] = np.array(texts, "S")
+    assert "Antibody" in assert_reads_the_counts(tmp_path / "a.h5")["other-features"]
+
+
+@pytest.mark.parametrize("form", [sp.csr_matrix, sp.csc_matrix, np.asarray, np.float16, np.uint16])
+def test_h5ad_is_read_in_any_layout(tmp_path, form):
+    assert_reads_the_counts(saved(tmp_path, form(COUNTS)))
+
+
+def test_counts_are_found_in_a_layer(tmp_path):
+    source = saved(tmp_path, np.log1p(COUNTS), layers={"umis": DATA.X})
+    assert "layers/umis" in assert_reads_the_counts(source)["counts-source"]
+
+
+def test_counts_are_found_in_a_raw_that_has_more_genes(tmp_path):
+    scaled = ad.AnnData(COUNTS[:, :30] - 0.5, DATA.obs, DATA.var[:30].assign(note=1.0))
+    scaled.raw = DATA
+    scaled.write_h5ad(tmp_path / "a.h5ad")
+    assert_reads_the_counts(tmp_path / "a.h5ad")
+    assert ad.read_h5ad(tmp_path / "out/cells.h5ad").var["note"].sum() == 30
+
+
+@pytest.mark.parametrize("transform", [np.asarray, np.log1p, lambda x: np.log2(1 + x)])
+def test_normalised_values_give_their_counts_back(tmp_path, transform):
+    values = transform(1e4 * COUNTS / COUNTS.sum(axis=1, keepdims=True))
+    assert "already-normalised" in assert_reads_the_counts(saved(tmp_path, values))
+
+
+def test_counts_with_rounding_error_are_not_called_normalised(tmp_path):
+    source = saved(tmp_path, np.expm1(np.log1p(COUNTS.astype(float))))
+    assert "already-normalised" not in assert_reads_the_counts(source)
+
+
+def test_scaled_values_are_refused(tmp_path):
+    assert "negative" in refusal("cells", "run", saved(tmp_path, COUNTS - 0.5), out=tmp_path / "o")
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("style", [{}, {"index_label": False, "quoting": 2}, {"sep": ";"}])
+def test_a_table_is_read_in_either_orientation(tmp_path, turned, style):
+    (DATA.to_df().T if turned else DATA.to_df()).to_csv(tmp_path / "a.csv.gz", **style)
+    assert_reads_the_counts(tmp_path / "a.csv.gz")
+
+
+def test_a_gap_in_a_table_is_refused_by_its_place(tmp_path):
+    table = DATA.to_df().copy()
+    table.loc["cell2", "gene9"] = np.nan
+    table.to_csv(tmp_path / "a.csv")
+    assert "gene9" in refusal("cells", "run", tmp_path / "a.csv", out=tmp_path / "out")
+
+
+def test_metadata_goes_only_to_the_sample_it_is_named_for(tmp_path):
+    for prefix in ("a_", "b_"):
+        write_triplet(tmp_path / "in", DATA, prefix)
+    DATA.obs.assign(donor="x").to_csv(tmp_path / "in/a_metadata.csv")
+    cells = read(tmp_path / "in")[1].obs
+    assert list(cells["donor"].notna()) == list(cells["sample"] == "a")
+
+
+def test_repeated_barcodes_and_gene_names_are_all_kept(tmp_path):
+    data = DATA.copy()
+    data.obs_names, data.var_names = (
+        ["x", *DATA.obs_names[2:], "x"],
+        ["g", *DATA.var_names[2:], "g"],
+    )
+    results, cells = read(write_triplet(tmp_path / "in", data))
+    np.testing.assert_array_equal(cells.X.toarray(), COUNTS)
+    assert cells.obs_names.is_unique
+    assert cells.var_names[-1] == "g-1"
+    assert list(results.table("cells.csv")["barcode"]) == list(data.obs_names)
+
+
+def test_mitochondrial_genes_are_found_by_symbol_or_id():
+    found = ["MT-CO1", "mt-Nd1", "hg19_MT-ND1", "ENSG00000198804.2", "ENSMUSG00000065947"]
+    genes = pd.DataFrame(index=[*found, "MTOR", "MT2A", "INMT-MINDY4", "ENSMUSG00000064362"])
+    assert list(genes.index[mitochondrial(genes)]) == found
