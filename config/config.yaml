@@ -13,3 +13,5 @@ cells:
   example: {}
 recommend:
   example: {}
+table:
+  example: {}

@@ -1,30 +1,42 @@
 """Result tables as CSV that a spreadsheet opens without running anything."""
 
-from collections.abc import Mapping
+import codecs
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
-_FORMULA = r"^(?![+-]?\d+\.?\d*(?:[eE][+-]?\d+)?$)(?=\s*[=+\-@]|[\t\r])"
+_FORMULA = re.compile(r"(?![+-]?\d+\.?\d*(?:[eE][+-]?\d+)?$)(?:\s*[=+\-@]|[\t\r])")
 """The start of a cell that a spreadsheet would evaluate. A signed number is harmless."""
 
 
 def write_csv(path: Path, columns: Mapping[str, Any] | pd.DataFrame) -> None:
-    """Write named columns. Text that looks like a formula gets a leading apostrophe."""
-    table = pd.DataFrame(columns).copy(deep=False)
-    plain_ascii = all(str(name).isascii() for name in table.columns)
-    for position, dtype in enumerate(table.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            codes, texts = pd.factorize(table.iloc[:, position])
-            plain_ascii &= all(str(text).isascii() for text in texts)
-            table.isetitem(position, _defused(texts).array.take(codes, allow_fill=True))
-    table.columns = _defused(table.columns)
-    # Excel reads UTF-8 only after a byte-order mark, which other readers are better off without.
-    encoding = "utf-8" if plain_ascii else "utf-8-sig"
-    table.to_csv(path, index=False, float_format="%.8g", encoding=encoding, lineterminator="\n")
+    """Write named columns, with numbers in full. Text like a formula gets a leading apostrophe."""
+    table = pd.DataFrame(columns)
+    names = _defused(table.columns)
+    texts, arrays = list(names), []
+    for _, column in table.items():
+        if pd.api.types.is_numeric_dtype(column):
+            arrays.append(pa.array(column, from_pandas=True))
+            continue
+        codes, distinct = pd.factorize(column)
+        texts += (words := _defused(distinct))
+        arrays.append(
+            pa.array(words, pa.large_string()).take(pa.array(codes, mask=np.less(codes, 0)))
+        )
+    everything = "".join(texts)
+    quoting = "needed" if re.search(r'[",\r\n]', everything) else "none"
+    with path.open("wb") as file:
+        # Excel reads UTF-8 only after a byte-order mark, which other readers are better off without.
+        file.write(b"" if everything.isascii() else codecs.BOM_UTF8)
+        options = pa.csv.WriteOptions(quoting_style=quoting, quoting_header=quoting)
+        pa.csv.write_csv(pa.table(arrays, names=names), file, options)
 
 
-def _defused(texts: pd.Index) -> pd.Index:
-    as_text = pd.Index([str(text) for text in texts], dtype=object)
-    return as_text.str.replace(_FORMULA, "'", regex=True)
+def _defused(cells: Iterable[object]) -> list[str]:
+    return [f"'{text}" if _FORMULA.match(text) else text for text in map(str, cells)]

@@ -2,12 +2,14 @@
 
 from pcakit.report.blocks import Block, Picture, Pictures, Section, Slider, Switch, Table, Wipe
 from pcakit.report.charts import (
+    Arrows,
     Axis,
     Bars,
     Chart,
     Heatmap,
     Line,
     Points,
+    Radar,
     Rule,
     clouds,
     coloured,
@@ -15,6 +17,7 @@ from pcakit.report.charts import (
 )
 
 __all__ = [
+    "Arrows",
     "Axis",
     "Bars",
     "Block",
@@ -24,6 +27,7 @@ __all__ = [
     "Picture",
     "Pictures",
     "Points",
+    "Radar",
     "Rule",
     "Section",
     "Slider",

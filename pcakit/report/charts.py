@@ -28,6 +28,8 @@ class Axis:
     percent: bool = False
     limits: tuple[float, float] | None = None
     downward: bool = False
+    like_x: bool = False
+    """Whether a unit is as long as on the x axis, so that angles and distances are true."""
 
     def layout(self, columns: list[ArrayLike]) -> Json:
         """``columns`` are what the chart's series put on this axis."""
@@ -41,6 +43,8 @@ class Axis:
             layout |= {"tickformat": "~%", "hoverformat": ".1%"}
         if self.limits:
             layout["range"] = values(np.log10(self.limits) if self.log else self.limits)
+        if self.like_x:
+            layout["scaleanchor"] = "x"
         if self.downward:
             layout["autorange"] = "reversed"
         return layout
@@ -95,6 +99,55 @@ class Points:
             "y": values(np.asarray(self.y)[shown]),
             "text": values(np.asarray(self.labels, str)[shown]),
             "marker": marker,
+        }
+
+
+@dataclass(frozen=True)
+class Arrows:
+    """Labelled lines from the origin."""
+
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+    labels: ArrayLike
+    muted: bool = False
+
+    def trace(self, turn: int) -> Json:
+        x, y, count = np.asarray(self.x), np.asarray(self.y), np.size(self.x)
+        strokes = [np.column_stack([0 * ends, ends, np.nan * ends]).ravel() for ends in (x, y)]
+        shade = GREY if self.muted else "#1f2933"
+        return {
+            "mode": "lines+markers+text",
+            "x": values(strokes[0]),
+            "y": values(strokes[1]),
+            "text": [
+                text for label in values(np.asarray(self.labels, str)) for text in ("", label, "")
+            ],
+            "textposition": np.repeat(np.where(y < 0, "bottom center", "top center"), 3).tolist(),
+            "textfont": {"size": 11, "color": shade},
+            "line": {"color": shade, "width": 1, "dash": "dot" if self.muted else "solid"},
+            "marker": {"symbol": "arrow", "angleref": "previous", "size": [0, 9, 0] * count},
+            "cliponaxis": False,
+        }
+
+
+@dataclass(frozen=True)
+class Radar:
+    """A closed curve through one value ``y`` for each named spoke ``x``."""
+
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+
+    def trace(self, turn: int) -> Json:
+        spokes, lengths = (
+            values(np.append(part, np.asarray(part)[:1])) for part in (self.x, self.y)
+        )
+        return {
+            "type": "scatterpolar",
+            "theta": spokes,
+            "r": lengths,
+            "line": {"color": colour(turn)},
         }
 
 
@@ -165,7 +218,7 @@ class Rule:
         }
 
 
-Series = Line | Points | Bars | Heatmap
+Series = Line | Points | Arrows | Radar | Bars | Heatmap
 
 
 @dataclass(frozen=True)
@@ -190,11 +243,14 @@ class Chart:
                 "xaxis": self.x.layout([series.x for series in self.series]),
                 "yaxis": self.y.layout([series.y for series in self.series]),
                 "shapes": [rule.shape() for rule in self.rules],
+                "polar": {"angularaxis": {"type": "category"}, "radialaxis": self.y.layout([])},
                 "barmode": "overlay",
                 "bargap": 0.08,
                 "showlegend": len(traces) > 1,
                 "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02},
-                "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+                "margin": dict.fromkeys(
+                    "lrtb", 60 if any("theta" in trace for trace in traces) else 10
+                ),
                 "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#1f2933"},
                 "hoverlabel": {"namelength": -1},
             },

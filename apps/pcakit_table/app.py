@@ -1,0 +1,43 @@
+"""The app's entry point and its settings."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pcakit.app.contract import App
+from pcakit.app.settings import ApplySettings, Names, Settings, Stage, TableOptions
+
+
+class TableSettings(TableOptions, Settings):
+    supplementary: Annotated[Names, Stage.PREPARE] = ()
+    """A column to project and colour by, without letting it shape the axes. Repeat it for more."""
+    target: Annotated[str | None, Stage.PREPARE] = None
+    """A column to predict from the components. It is supplementary too."""
+    components: Annotated[int | None, Field(ge=1)] = None
+    """How many components to keep. By default, those that parallel analysis finds."""
+    scale: bool = True
+    """Standardise the columns. Turn it off when all are in one unit."""
+    log: Names = ()
+    """A skewed column to take the logarithm of. Repeat it for more."""
+    fit: Literal["auto", "classical", "robust"] = "auto"
+    """Which rows shape the axes: all but gross outliers, all, or only those within the robust limits."""
+    varimax: bool = False
+    """Also rotate the kept components, so that each leans on fewer columns."""
+    view: Literal["none", "kernel", "tsne"] = "none"
+    """Add a curved view of the rows: kernel PCA or t-SNE."""
+    segments: Annotated[int | None, Field(ge=2, le=50)] = None
+    """Sort the rows into this many segments, by k-means on their scores."""
+
+
+class TableApplySettings(TableOptions, ApplySettings):
+    pass
+
+
+APP = App(
+    name="table",
+    package="pcakit_table",
+    title="Table",
+    purpose="Find a spreadsheet's main dimensions, say what they mean, and audit whether they are real.",
+    settings=TableSettings,
+    apply_settings=TableApplySettings,
+)

@@ -1,0 +1,90 @@
+"""A PCA that outliers cannot pull: ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtr, chdtri, ndtri
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.limits import t2_and_spe
+from pcakit.linalg import Basis, decompose
+from pcakit.linalg.basis import orient
+
+DIRECTIONS = 500
+MAX_ROWS = 5000
+"""The fit is made on a sample of this many, which pins it well enough. Every row is then measured."""
+MAD = 1.4826
+INLYING = 0.975
+"""The share of a normal cloud that each reweighting step keeps."""
+
+
+@dataclass(frozen=True)
+class RobustFit:
+    """``limits`` (2,) are on the score distance, within the axes, and the orthogonal distance, from them."""
+
+    basis: Basis
+    limits: Array
+
+    def distances(self, x: Array) -> Array:
+        return np.sqrt(t2_and_spe(self.basis, x))
+
+
+def fit_robust(
+    x: Array, rank: int, rng: np.random.Generator, support: float = 0.75, level: float = 0.99
+) -> RobustFit:
+    """At least ``support`` of the rows must be sound. Each limit holds ``level`` of normal ones."""
+    if len(x) > MAX_ROWS:
+        x = x[np.sort(rng.choice(len(x), MAX_ROWS, replace=False))]
+    x = np.asarray(x, np.float64)
+    size = min(max(int(support * len(x)), (len(x) + rank + 1) // 2), len(x))
+    basis = decompose(x[np.argsort(_outlyingness(x, rng), kind="stable")[:size]], rank).basis
+    far = np.sqrt(basis.squared_residuals(x))
+    near = far <= max(_orthogonal_limit(far, basis, INLYING), np.sort(far)[size - 1])
+    basis = _robust_within(decompose(x[near], rank).basis, x, near, size)
+    score_limit = np.sqrt(chdtri(rank, 1 - level))
+    return RobustFit(
+        basis,
+        np.array(
+            [score_limit, _orthogonal_limit(np.sqrt(basis.squared_residuals(x)), basis, level)]
+        ),
+    )
+
+
+def _outlyingness(x: Array, rng: np.random.Generator) -> Array:
+    """Each row's largest robust z-score along lines through pairs of rows (Stahel and Donoho)."""
+    first, second = rng.integers(len(x), size=(2, DIRECTIONS))
+    along = (x[first] - x[second]) @ (x - x[0]).T
+    deviations = np.abs(along - np.median(along, axis=1, keepdims=True))
+    spreads = np.median(deviations, axis=1, keepdims=True)
+    return np.asarray((deviations / np.where(spreads > 0, spreads, np.inf)).max(axis=0))
+
+
+def _orthogonal_limit(distances: Array, basis: Basis, level: float) -> float:
+    """Their two-thirds power is close to normal (Wilson and Hilferty, 1931)."""
+    powers = distances ** (2 / 3)
+    middle = np.median(powers)
+    limit = (middle + ndtri(level) * MAD * np.median(np.abs(powers - middle))) ** 1.5
+    return float(max(limit, 1e-6 * np.sqrt(basis.total_variance), 1e-100))
+
+
+def _robust_within(basis: Basis, x: Array, start: Array, size: int) -> Basis:
+    """Turn the axes, within their span, to those of the scores' minimum covariance determinant."""
+    scores, rank, core = basis.project(x), len(basis.axes), start
+    for _ in range(30):  # concentration steps (Rousseeuw and Van Driessen, 1999)
+        squares = t2_and_spe(decompose(scores[core], rank).basis, scores)[:, 0]
+        previous, core = core, squares <= np.sort(squares)[size - 1]
+        if np.array_equal(core, previous):
+            break
+    cutoff = chdtri(rank, 1 - INLYING)
+    core |= squares * chdtri(rank, 0.5) <= cutoff * np.median(squares)
+    inner = decompose(scores[core], rank).basis
+    variances = inner.variances * INLYING / chdtr(rank + 2, cutoff)  # trimming shrank them
+    orient(axes := inner.axes @ basis.axes)
+    total = basis.total_variance - basis.variances.sum() + variances.sum()
+    return replace(
+        basis,
+        mean=basis.mean + inner.mean @ basis.axes,
+        axes=axes,
+        variances=variances,
+        total_variance=total,
+    )
