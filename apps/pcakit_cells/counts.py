@@ -11,6 +11,9 @@ from pcakit.arrays import Matrix
 from pcakit.diagnostics.findings import Finding
 from pcakit_cells.store import CHUNK_ENTRIES
 
+CHUNK_CELLS = 2**17
+"""A raw matrix has so many empty rows that its non-zeros alone would not bound a chunk."""
+
 Chunks = Callable[[], Iterator[Matrix]]
 
 
@@ -34,7 +37,7 @@ def in_chunks(matrix: Matrix) -> Chunks:
     """For a matrix in memory, or a dense one in an open file."""
     matrix = sp.csr_array(matrix) if sp.issparse(matrix) else matrix
     cells = matrix.shape[0]
-    step = max(CHUNK_ENTRIES * cells // max(matrix.size, 1), 1)
+    step = min(CHUNK_ENTRIES * cells // max(matrix.size, 1) + 1, CHUNK_CELLS)
 
     def chunks() -> Iterator[Matrix]:
         for start in range(0, cells, step):

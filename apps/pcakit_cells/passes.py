@@ -13,10 +13,7 @@ from pcakit.arrays import Array, Matrix
 from pcakit.linalg import Basis, Moments, decompose_moments
 from pcakit_cells import embedding
 from pcakit_cells.embedding import GeneMoments
-from pcakit_cells.store import CHUNK_ENTRIES, Stored, Writer
-
-GRAM_ENTRIES = 2 * CHUNK_ENTRIES
-"""Each chunk's moments are a 2,000 x 2,000 matrix, so these chunks are larger."""
+from pcakit_cells.store import Stored, Writer
 
 
 @dataclass(frozen=True)
@@ -26,9 +23,9 @@ class Variable:
     counts: Stored
     depths: Array
 
-    def logged(self, entries: int = CHUNK_ENTRIES) -> Iterator[Matrix]:
+    def logged(self) -> Iterator[Matrix]:
         end = 0
-        for chunk in self.counts.chunks(entries):
+        for chunk in self.counts.chunks():
             start, end = end, end + chunk.shape[0]
             yield embedding.logged(chunk, self.depths[start:end])
 
@@ -61,7 +58,7 @@ def spill(counts: Stored, places: Array, scratch: h5py.File) -> Stored:
 
 
 def principal_axes(variable: Variable, scaling: GeneMoments, count: int) -> Basis:
-    parts = (Moments.of(scaling.scaled(x), np.float32) for x in variable.logged(GRAM_ENTRIES))
+    parts = (Moments.of(scaling.scaled(x), np.float32) for x in variable.logged())
     return decompose_moments(reduce(add, parts), count).basis
 
 

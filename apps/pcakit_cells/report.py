@@ -86,7 +86,9 @@ def _filters(study: Study) -> Iterator[Block]:
 
 def _funnel_row(sample: SampleQC) -> list[str]:
     kept, *dropped = sample.outcomes
-    stages = map(_dropped, dropped, astuple(sample.limits))
+    stages = list(map(_dropped, dropped, astuple(sample.limits)))
+    if np.isnan(sample.quantiles[-1]).all():
+        stages[-1] = "no such genes"
     return [sample.name, f"{sample.outcomes.sum():,}", *stages, f"{kept:,}"]
 
 

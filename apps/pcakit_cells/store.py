@@ -49,9 +49,9 @@ class Stored:
     def genes(self) -> int:
         return int(self.group.attrs["shape"][1])
 
-    def chunks(self, entries: int = CHUNK_ENTRIES) -> Iterator[Matrix]:
+    def chunks(self) -> Iterator[Matrix]:
         starts = self.group["indptr"][:].astype(np.int64)
-        cuts = np.searchsorted(starts, np.arange(entries, starts[-1], entries))
+        cuts = np.searchsorted(starts, np.arange(CHUNK_ENTRIES, starts[-1], CHUNK_ENTRIES))
         edges = np.unique([0, *cuts, len(starts) - 1])
         for first, last in pairwise(edges):
             span = slice(starts[first], starts[last])

@@ -8,7 +8,7 @@ from pathlib import Path
 import h5py
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+import pyarrow.csv
 import scipy.io
 import scipy.sparse as sp
 
@@ -86,9 +86,16 @@ def _genes(path: Path) -> pd.DataFrame:
 
 def _barcodes(path: Path) -> pd.Index:
     """In Arrow, since a raw matrix has millions, which would take a gigabyte as Python strings."""
-    text = pa.array([decoded(path, unpacked(path)).strip()], pa.large_string())
-    lines = pc.split_pattern(text, "\n").flatten()
-    return pd.Index(pd.arrays.ArrowStringArray(pc.replace_substring_regex(lines, "[\t\r].*", "")))
+    try:
+        table = pa.csv.read_csv(
+            pa.BufferReader(unpacked(path) + b"\n"),  # Arrow needs one whole line
+            pa.csv.ReadOptions(autogenerate_column_names=True, use_threads=False),
+            pa.csv.ParseOptions(delimiter="\t"),
+            pa.csv.ConvertOptions(include_columns=["f0"], column_types={"f0": pa.large_string()}),
+        )
+    except pa.ArrowInvalid:
+        raise InputError(f"{path} is not a list of barcodes. Give one a line, in UTF-8.") from None
+    return pd.Index(pd.arrays.ArrowStringArray(table["f0"]))
 
 
 def read_10x_h5(path: Path) -> Counts:

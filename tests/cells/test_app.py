@@ -31,7 +31,7 @@ def stacked(*parts):
 @pytest.mark.filterwarnings("ignore:.*densif:UserWarning")
 @pytest.mark.parametrize("genes", [2600, 300])
 def test_cells_genes_and_components_are_scanpys(tmp_path, monkeypatch, genes):
-    monkeypatch.setattr("pcakit_cells.store.Stored.chunks.__defaults__", (20_000,))
+    monkeypatch.setattr("pcakit_cells.store.CHUNK_ENTRIES", 100_000)
     peer, least = simulated(200, genes, types=4), int(0.6 * genes)
     results = run(tmp_path, peer, "--min-genes", least, "--max-mito", 4, "--no-doublets")
     counts = peer.to_df()
