@@ -10,12 +10,18 @@ from pcakit.arrays import Array, Matrix
 
 TEST_SHARE = 0.1
 VALIDATION_SHARE = 0.12
+"""Of each user's rows. Both are small, so that what is tuned resembles the final fit."""
 FIT, VALIDATION, TEST = range(3)
+
+
+def indicator(rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:
+    """A sparse matrix with a one at each of some distinct places."""
+    return sp.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
 
 
 @dataclass(frozen=True)
 class Log:
-    """Row i pairs ``users[user[i]]`` with ``items[item[i]]``. One that is not ``liked`` was only seen."""
+    """Row i pairs ``users[user[i]]`` with ``items[item[i]]``. If not ``liked``, it was only seen."""
 
     users: Array
     items: Array
@@ -33,43 +39,38 @@ class Log:
         order = np.argsort(pairs, kind="stable") if time is None else np.lexsort((time, pairs))
         starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
         first, last = order[starts], order[np.append(starts[1:], len(order)) - 1]
-        codes = user[first].astype(np.int32), item[first].astype(np.int32)
+        codes = user[first].astype(np.int32, copy=False), item[first].astype(np.int32, copy=False)
         return cls(users, items, *codes, liked[last], None if time is None else time[first])
 
     def matrix(self, rows: Array) -> Matrix:
         """Users by items, with a one for each of ``rows`` (a mask)."""
-        ones = np.ones(np.count_nonzero(rows), np.float32)
-        return sp.csr_array(
-            (ones, (self.user[rows], self.item[rows])), shape=(len(self.users), len(self.items))
-        )
+        return indicator(self.user[rows], self.item[rows], (len(self.users), len(self.items)))
 
     def parts(self, rng: np.random.Generator) -> Array:
-        """`FIT`, `VALIDATION` or `TEST` for each row. With times, each user's latest rows are held out.
+        """`FIT`, `VALIDATION` or `TEST` for each row. Each user's latest rows are held out.
 
-        Shares are rounded at random, so that users with short histories are tested too.
+        Shares are rounded at random, so that users with short histories are tested too. Everyone
+        keeps at least one row for fitting.
         """
-        rows = np.flatnonzero(self.liked)
-        keys = (
-            rng.random(len(rows)),
-            *(() if self.time is None else (-self.time[rows],)),
-            self.user[rows],
-        )
-        rows = rows[np.lexsort(keys)]
+        rows = self._latest_first(rng)
         user = self.user[rows]
         sizes = np.bincount(user, minlength=len(self.users))
-        from_last = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[user]
-        tests, checks = (
-            (sizes * s + rng.random(len(sizes))).astype(int) for s in (TEST_SHARE, VALIDATION_SHARE)
-        )
-        held = np.select(
-            [from_last < tests[user], from_last < (tests + checks)[user]], [TEST, VALIDATION], FIT
-        )
+        later_rows = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[user]
+        tested = (sizes * TEST_SHARE + rng.random(len(sizes))).astype(int)
+        held = tested + (sizes * VALIDATION_SHARE + rng.random(len(sizes))).astype(int)
         parts = np.full(len(self.user), FIT, np.int8)
-        parts[rows] = np.where(from_last < sizes[user] - 1, held, FIT)
+        for part, counts in ((VALIDATION, held), (TEST, tested)):
+            parts[rows[later_rows < np.minimum(counts, sizes - 1)[user]]] = part
         return parts
 
+    def _latest_first(self, rng: np.random.Generator) -> Array:
+        """The liked rows, user by user. Without times, or at equal ones, the order is random."""
+        rows = np.flatnonzero(self.liked)
+        ages = [] if self.time is None else [-self.time[rows]]
+        return rows[np.lexsort([rng.random(len(rows)), *ages, self.user[rows]])]
+
     def reshuffled(self, parts: Array, rng: np.random.Generator) -> Array:
-        """The same test rows, with each user's other rows dealt at random to fitting and validation."""
+        """The same test rows, with each user's others dealt at random to fitting and validation."""
         rows = np.flatnonzero(self.liked & (parts != TEST))  # in order of user
         dealt = parts.copy()
         dealt[rows] = parts[rows[np.lexsort((rng.random(len(rows)), self.user[rows]))]]

@@ -1,7 +1,7 @@
-"""A fitted recommender: lists with their reasons, and similar items."""
+"""A fitted recommender: what is saved, and what is worked out from it once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,16 +9,21 @@ import pandas as pd
 import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg.blocks import fold
-from pcakit_recommend.log import Log
-from pcakit_recommend.ranking import NOTHING, batches, best_items, without
-from pcakit_recommend.spectral import Batch, Factors, Recipe, factorise
+from pcakit_recommend.log import Log, indicator
+from pcakit_recommend.spectral import Factors, Recipe, factorise
 from pcakit_recommend.tuning import eigenpairs
 
 SUPPORT = 5
-"""Users at which an item's similarities count half. Two items with one shared buyer are not twins."""
-NO_SIGNAL = 1e-4
-"""A best unseen score below this share of the best seen one is rounding, not a recommendation."""
+"""Users at which an item's similarities count half. Items with one shared buyer are not twins."""
+
+
+@dataclass(frozen=True)
+class Histories:
+    """What some ``users`` have ``liked``, and all they have ``seen``: both (users, items)."""
+
+    users: Array
+    liked: Matrix
+    seen: Matrix
 
 
 @dataclass(frozen=True)
@@ -47,111 +52,70 @@ class Model:
         return self.factors.item_vectors(self.recipe)
 
     @cached_property
-    def _item_factors(self) -> Array:
+    def item_factors(self) -> Array:
         return self.factors.item_factors(self.recipe)
 
     @cached_property
-    def _seen(self) -> Matrix:
-        others = np.ones(self.disliked.shape[1], np.float32), tuple(self.disliked)
-        return self.factors.liked + sp.csr_array(others, shape=self.factors.liked.shape)
-
-    def known(self, users: Array) -> tuple[Matrix, Matrix]:
-        """What users (indices) liked and saw. An index of -1, for a new user, gives empty rows."""
-        found = np.flatnonzero(users >= 0)
-        entries = np.ones(len(found), np.float32), (found, users[found])
-        picks = sp.csr_array(entries, shape=(len(users), len(self.users)))
-        return picks @ self.factors.liked, picks @ self._seen
-
-    def codes_of(self, items: Iterable[object]) -> Array:
-        """Indices of the items that the model knows."""
-        codes = self.item_index.get_indexer([str(item) for item in items])
-        return np.asarray(codes[codes >= 0])
-
-    def lists(
-        self, names: Array, liked: Matrix, seen: Matrix, top: int, blocked: Array
-    ) -> pd.DataFrame:
-        """Up to ``top`` unseen items for each row. Without a usable history, the most popular ones."""
-        barred = np.concatenate(
-            [self.blocked, blocked, np.flatnonzero(self.factors.popularity == 0)]
-        )
-        spans = batches(len(names), len(self.items)) or [slice(0, 0)]
-        parts = fold(lambda rows: [self._lists(liked[rows], seen[rows], top, barred)], spans)
-        lists, scores, reasons = map(np.concatenate, zip(*parts, strict=True))
-        row, rank = np.nonzero(lists != NOTHING)
-        item, reason = lists[row, rank], reasons[row, rank]
-        columns = {"user": names.astype(object)[row], "rank": rank + 1, "item": self._ids[item]}
-        columns |= {"score": scores[row, rank], "source": _SOURCES[(reason == NOTHING).astype(int)]}
-        columns["because"] = self._ids[reason]
-        if len(self.titles):
-            columns |= {"title": self._titles[item], "because_title": self._titles[reason]}
-        return pd.DataFrame(columns)
+    def linked(self) -> Array:
+        """A mask of items liked together with any other. Of the rest the spectrum knows nothing."""
+        lengths = np.diff(self.factors.starts)
+        linked = np.zeros(len(self.items), bool)
+        linked[self.factors.columns[np.repeat(lengths > 1, lengths)]] = True
+        return linked
 
     @cached_property
-    def _ids(self) -> Array:
-        """With an empty last entry, which `NOTHING` picks."""
-        return np.append(self.items.astype(object), "")
-
-    @cached_property
-    def _titles(self) -> Array:
-        return np.append(self.titles.astype(object), "")
-
-    def _lists(
-        self, liked: Matrix, seen: Matrix, top: int, barred: Array
-    ) -> tuple[Array, Array, Array]:
-        scores = Batch(self.factors, liked).affinities(self.recipe) * self._item_factors
-        floor = NO_SIGNAL * scores.max(axis=1)
-        scores[:, barred] = -np.inf
-        cold = without(scores, seen).max(axis=1) <= floor
-        shares = self.factors.popularity / len(self.users)
-        scores[cold] = np.where(scores[cold] > -np.inf, shares, -np.inf)
-        lists = best_items(scores, top)
-        reasons, weighted = np.full_like(lists, NOTHING), self.factors.normalised(liked)
-        for row in np.flatnonzero(~cold):
-            span = slice(liked.indptr[row], liked.indptr[row + 1])
-            history = liked.indices[span]
-            pulls = (
-                self.item_vectors[lists[row]] @ self.item_vectors[history].T * weighted.data[span]
-            )
-            reasons[row] = history[pulls.argmax(axis=1)]
-        return lists, np.take_along_axis(scores, lists, axis=1), reasons
-
-    @cached_property
-    def _directions(self) -> Array:
-        support = self.factors.popularity / (self.factors.popularity + SUPPORT)
+    def directions(self) -> Array:
+        """Item vectors whose products are cosines, shrunk for items with few users."""
+        support = self.linked * self.factors.popularity / (self.factors.popularity + SUPPORT)
         lengths = np.maximum(np.linalg.norm(self.item_vectors, axis=1), 1e-12)
         return np.asarray(self.item_vectors * (np.sqrt(support) / lengths)[:, None])
 
-    def similar(self, items: Array, top: int) -> pd.DataFrame:
-        """For each of some items (indices), those most often liked by the same kinds of user."""
+    @cached_property
+    def _disliked(self) -> Matrix:
+        return indicator(self.disliked[0], self.disliked[1], self.factors.liked.shape)
 
-        def nearest(rows: slice) -> list[tuple[Array, Array]]:
-            scores = self._directions[items[rows]] @ self._directions.T
-            scores[np.arange(len(scores)), items[rows]] = scores[:, self.blocked] = -np.inf
-            lists = best_items(scores, top)
-            return [(lists, np.take_along_axis(scores, lists, axis=1))]
+    def codes_of(self, items: Iterable[str]) -> Array:
+        """Indices of those of the items that the model knows, each once."""
+        codes = self.item_index.get_indexer(list(items))
+        return np.unique(codes[codes >= 0])
 
-        lists, scores = map(
-            np.concatenate, zip(*fold(nearest, batches(len(items), len(self.items))), strict=True)
+    def histories(self, users: Array) -> Histories:
+        """The saved histories of some users (ids). A new user's is empty."""
+        rows = self.user_index.get_indexer(users)
+        liked = _rows(self.factors.liked, rows)
+        seen = liked + _rows(self._disliked, rows) if self.disliked.size else liked
+        return Histories(users, liked, seen)
+
+    def updated_histories(self, log: Log) -> Histories:
+        """Saved histories joined to a log's new rows, whose ratings replace any older ones."""
+        saved = self.histories(log.users)
+        codes = self.item_index.get_indexer(log.items)[log.item]
+        seen, liked = (
+            indicator(log.user[rows], codes[rows], saved.liked.shape)
+            for rows in (codes >= 0, (codes >= 0) & log.liked)
         )
-        row, rank = np.nonzero((lists != NOTHING) & (scores > NO_SIGNAL))
-        other = lists[row, rank]
-        columns = {"item": self._ids[items[row]], "rank": rank + 1, "similar": self._ids[other]}
-        columns["score"] = scores[row, rank]
-        if len(self.titles):
-            columns |= {"title": self._titles[items[row]], "similar_title": self._titles[other]}
-        return pd.DataFrame(columns)
+        return Histories(log.users, (saved.liked > seen) + liked, saved.seen + seen)
+
+    def exported_vectors(self) -> tuple[Array, Array]:
+        """Vectors of users and of items. Their products are the computed components' scores."""
+        users = self.factors.normalised(self.factors.liked) @ self.item_vectors
+        return users, self.item_vectors * self.item_factors[:, None]
 
 
-_SOURCES = np.array(["model", "popularity"], object)
+def _rows(matrix: Matrix, rows: Array) -> Matrix:
+    """``matrix[rows]``, with an empty row for each index of -1."""
+    found = matrix[rows[rows >= 0]]
+    starts = found.indptr[np.append(0, np.cumsum(rows >= 0))]
+    return sp.csr_array((found.data, found.indices, starts), shape=(len(rows), matrix.shape[1]))
 
 
 def fit_model(
     log: Log, recipe: Recipe, titles: Array, min_rating: float | None, seed: int
 ) -> Model:
     """Refit a recipe on every row."""
-    powers = recipe.user_power, recipe.item_power
-    factors = factorise(log.matrix(log.liked), powers[0], powers[1], eigenpairs(recipe), seed)
+    liked = log.matrix(log.liked)
+    factors = factorise(liked, recipe.user_power, recipe.item_power, eigenpairs(recipe), seed)
+    recipe = replace(recipe, rank=min(recipe.rank, len(factors.values)))
     disliked = np.stack([log.user[~log.liked], log.item[~log.liked]])
-    return Model(
-        log.users, log.items, titles, factors, recipe, disliked, np.empty(0, int), min_rating
-    )
+    blocked = np.empty(0, int)
+    return Model(log.users, log.items, titles, factors, recipe, disliked, blocked, min_rating)

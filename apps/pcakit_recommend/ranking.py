@@ -1,5 +1,7 @@
 """From scores to lists, and how good the lists are."""
 
+from math import ceil
+
 import numpy as np
 
 from pcakit.arrays import Array, Matrix
@@ -7,12 +9,14 @@ from pcakit.linalg.blocks import evenly
 
 BATCH_SCORES = 2**21
 """Scores held at once by each thread, which bounds the memory whatever the number of users."""
+MIN_BATCH = 128
+"""Users. With fewer, a product's time goes on reading the item vectors."""
 NOTHING = -1
-METRICS = ("ndcg", "recall", "precision")
 
 
 def batches(users: int, items: int) -> list[slice]:
-    return evenly(users, -(-users // max(BATCH_SCORES // items, 128)))
+    size = max(BATCH_SCORES // items, MIN_BATCH)
+    return evenly(users, ceil(users / size))
 
 
 def best_items(scores: Array, count: int) -> Array:
@@ -25,7 +29,7 @@ def best_items(scores: Array, count: int) -> Array:
 
 
 def measure(lists: Array, relevant: Array) -> Array:
-    """NDCG, recall and precision (users, 3) of lists, given a mask (users, items) of the right answers."""
+    """NDCG, recall and precision (users, 3) of lists, given a mask of the right items."""
     hits = np.take_along_axis(relevant, lists, axis=1) & (lists != NOTHING)
     gains, wanted = 1 / np.log2(np.arange(lists.shape[1]) + 2), relevant.sum(axis=1)
     ideal = gains.cumsum()[np.minimum(wanted, lists.shape[1]) - 1]

@@ -1,12 +1,10 @@
 """The sections of the recommendation reports."""
 
-from collections.abc import Iterator
-
-import numpy as np
-
-from pcakit.report import Axis, Block, Chart, Line, Points, Rule, Section, Table
+from pcakit.diagnostics.findings import counted
+from pcakit.report import Axis, Chart, Line, Points, Rule, Section, Table
+from pcakit_recommend.evaluation import TUNING_LENGTH
+from pcakit_recommend.quality import HEADS, Quality
 from pcakit_recommend.study import Example, Study
-from pcakit_recommend.tuning import TUNING_LENGTH
 
 NAMES = {
     "tuned": "Tuned filter",
@@ -18,88 +16,97 @@ VALIDATION = Axis(f"NDCG@{TUNING_LENGTH} on validation rows")
 
 
 def of_study(study: Study) -> list[Section]:
-    rows = [[n, "; ".join(high), "; ".join(low)] for n, (high, low) in enumerate(study.factors, 1)]
-    guide = "Each factor is a line of taste with two ends. The first is mostly popularity."
-    factors = Table("The leading factors", guide, ["Factor", "One end", "The other"], rows)
-    quality = [Section("How good the lists are", list(_quality(study)))] if study.qualities else []
-    return [*quality, Section("What the model learnt", [factors]), *of_examples(study.examples)]
+    sections = [Section("What the model learnt", [_factors(study)]), *of_examples(study.examples)]
+    if not study.qualities:
+        return sections
+    charts = [_against_rank(study), _against_coverage(study), _long_tail(study)]
+    return [Section("How good the lists are", [_baselines(study), *charts]), *sections]
 
 
-def _quality(study: Study) -> Iterator[Block]:
-    held = "each user's latest rows" if study.by_time else "random rows of each user"
-    yield Table(
+def of_examples(examples: list[Example]) -> list[Section]:
+    return [Section("Some users and their lists", [_example(one) for one in examples])]
+
+
+def _baselines(study: Study) -> Table:
+    held = "the latest rows" if study.by_time else "random rows"
+    return Table(
         f"Lists of {study.top}, beside the baselines",
-        f"Tested on {held}, which neither fitting nor tuning saw, with 95% intervals. NDCG rewards hits near the top.",
+        f"Tested on {held} of {counted(study.tested_users, 'user')}, which neither fitting nor "
+        "tuning saw, with 95% intervals. NDCG rewards hits near the top. Coverage is the share of "
+        "all items in these users' lists.",
         ["Method", "NDCG", "Recall", "Precision", "Coverage"],
-        [
-            [
-                NAMES[name],
-                *(f"{m:.3f} ± {e:.3f}" for m, e in zip(q.means, q.margins, strict=True)),
-                f"{q.coverage:.1%}",
-            ]
-            for name, q in study.qualities.items()
-        ],
+        [[NAMES[name], *_cells(quality)] for name, quality in study.qualities.items()],
     )
-    kinds = {
-        t.recipe.kind: [u for u in study.trials if u.recipe.kind == t.recipe.kind]
-        for t in study.trials
-    }
-    curves = {
-        kind: {t.recipe.rank: t.ndcg for t in sorted(trials, key=lambda t: (t.recipe.rank, t.ndcg))}
-        for kind, trials in kinds.items()
-    }
-    yield Chart(
+
+
+def _cells(quality: Quality) -> list[str]:
+    return [f"{one.value:.3f} ± {one.margin:.3f}" for one in quality.estimates().values()]
+
+
+def _against_rank(study: Study) -> Chart:
+    lines = [
+        Line(NAMES[kind], [t.recipe.rank for t in sweep.best], [t.ndcg for t in sweep.best])
+        for kind, sweep in study.sweeps.items()
+    ]
+    return Chart(
         "Quality against rank",
-        "The best setting at each rank. Too few factors blur tastes together, and too many learn noise.",
+        "The best setting at each rank. Too few factors blur tastes, and too many learn noise.",
         Axis("Rank", log=True),
         VALIDATION,
-        [Line(NAMES[kind], list(curve), list(curve.values())) for kind, curve in curves.items()],
+        lines,
         [Rule("chosen", x=study.recipe.rank)],
     )
-    yield Chart(
+
+
+def _against_coverage(study: Study) -> Chart:
+    clouds = [
+        Points(
+            NAMES[kind],
+            [trial.coverage for trial in sweep.trials],
+            [trial.ndcg for trial in sweep.trials],
+            [f"rank {trial.recipe.rank}" for trial in sweep.trials],
+        )
+        for kind, sweep in study.sweeps.items()
+    ]
+    return Chart(
         "Accuracy against coverage",
-        "Every setting that was tried. Those further right spread their lists over more of the catalogue.",
+        "Every setting that was tried. Those further right recommend more of the catalogue.",
         Axis("Items ever recommended", percent=True),
         VALIDATION,
-        [
-            Points(
-                NAMES[kind],
-                [t.coverage for t in trials],
-                [t.ndcg for t in trials],
-                [f"rank {t.recipe.rank}" for t in trials],
-            )
-            for kind, trials in kinds.items()
-        ],
+        clouds,
     )
-    shares = np.linspace(0.01, 1, 100)
-    yield Chart(
+
+
+def _long_tail(study: Study) -> Chart:
+    lines = [Line(NAMES[name], HEADS, quality.reach) for name, quality in study.qualities.items()]
+    return Chart(
         "The long tail",
         "A curve above the grey one leans on the bestsellers more than users themselves do.",
         Axis("The most popular items", log=True, percent=True),
         Axis("Their share of recommendations", percent=True),
-        [
-            *(
-                Line(NAMES[name], shares, quality.reach)
-                for name, quality in study.qualities.items()
-            ),
-            Line("What users chose", shares, study.demand, muted=True),
-        ],
+        [*lines, Line("What users chose", HEADS, study.demand, muted=True)],
     )
 
 
-def of_examples(examples: list[Example]) -> list[Section]:
-    rows = [[one.user, "; ".join(one.history), "; ".join(one.recommended)] for one in examples]
-    guide = "From short histories to long ones. recommendations.csv has every list."
-    return [
-        Section(
-            "Some users",
-            [
-                Table(
-                    "Histories and lists",
-                    guide,
-                    ["User", "Chose, among others", "Recommended"],
-                    rows,
-                )
-            ],
-        )
+def _factors(study: Study) -> Table:
+    return Table(
+        "The leading factors",
+        "Each factor is a line of taste with two ends. The first is mostly popularity.",
+        ["Factor", "One end", "The other"],
+        [[number, *map(" · ".join, ends)] for number, ends in enumerate(study.factors, 1)],
+    )
+
+
+def _example(one: Example) -> Table:
+    among = ", among them" if one.chose > len(one.history) else ":"
+    history = f"Chose {counted(one.chose, 'item')}{among} {' · '.join(one.history)}."
+    rows = [
+        [item, f"Because you chose {reason}" if reason else "Popular with other users"]
+        for item, reason in one.suggestions
     ]
+    return Table(
+        f"For user {one.user}" if one.user.isdecimal() else f"For {one.user}",
+        history if one.chose else "Has chosen nothing that the model knows.",
+        ["Recommended", "Why"],
+        rows or [["Nothing", "No unseen item is left"]],
+    )

@@ -22,6 +22,12 @@ from pcakit.linalg.gram import sparse_gram
 
 DENSE_ITEMS = 5000
 """Up to this many items, A'A is worth forming once a batch of users is to be scored."""
+FEW_ROWS = 32
+"""Up to this many users, two passes over A cost less than forming A'A or transposing A."""
+STEEPNESS = 4
+"""Of the filter at its knee. A hard cut-off makes worse lists."""
+NEGLIGIBLE = 1e-6
+"""An eigenvalue below this share of the first is single-precision rounding."""
 TOLERANCE = 0.02
 """On the eigenvalues. The filter is smooth, so lists do not change with more."""
 
@@ -40,7 +46,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Factors:
-    """X in CSR's arrays, its normalisation, and the eigenpairs: ``values`` (K,), ``vectors`` (items, K)."""
+    """X in CSR's arrays, its normalisation, and eigenpairs ``values``, ``vectors`` (items, K)."""
 
     starts: Array
     columns: Array
@@ -62,44 +68,46 @@ class Factors:
         return _normalised(rows, self.popularity, self.user_power, self.item_power)
 
     @cached_property
-    def _a(self) -> tuple[Matrix, Matrix]:
-        a = self.normalised(self.liked)
-        return a, a.T.tocsr()
+    def _a(self) -> Matrix:
+        return self.normalised(self.liked)
+
+    @cached_property
+    def _transposed(self) -> Matrix:
+        return self._a.T.tocsr()
 
     @cached_property
     def _gram(self) -> Array:
-        return sparse_gram(self._a[0], np.float32).astype(np.float32)
+        return sparse_gram(self._a, np.float32).astype(np.float32)
 
     def neighbours(self, rows: Matrix) -> Array:
         """``rows @ A'A``, dense."""
-        if len(self.vectors) <= DENSE_ITEMS and rows.shape[0] > 32:
+        if rows.shape[0] <= FEW_ROWS:
+            return np.asarray(self._a.T @ (self._a @ rows.toarray().T)).T
+        if len(self.vectors) <= DENSE_ITEMS:
             return np.asarray(rows @ self._gram)
-        a, transposed = self._a
-        return np.asarray((rows @ transposed @ a).toarray())
+        return np.asarray((rows @ self._transposed @ self._a).toarray())
 
     def gains(self, recipe: Recipe) -> tuple[Array, float]:
         """The factor (K,) on each component, and that on the neighbour term."""
         if recipe.kind != "tuned":
             kept = np.arange(len(self.values)) < recipe.rank
-            return np.asarray(
-                kept * (np.sqrt(self.values) if recipe.kind == "cosine" else 1), np.float32
-            ), 0
+            weights = np.sqrt(self.values) if recipe.kind == "cosine" else 1
+            return np.asarray(kept * weights, np.float32), 0
         knee = self.values[min(recipe.rank, len(self.values)) - 1]
-        passed = 1 / (1 + (knee / self.values) ** 4)
-        return (passed * (1 - recipe.tail * self.values / knee)).astype(np.float32), float(
-            recipe.tail / knee
-        )
+        passed = 1 / (1 + (knee / self.values) ** STEEPNESS)
+        gains = passed * (1 - recipe.tail * self.values / knee)
+        return gains.astype(np.float32), float(recipe.tail / knee)
 
     def item_factors(self, recipe: Recipe) -> Array:
+        """What each item's affinities are multiplied by."""
         if recipe.kind == "cosine":
             lengths = np.sqrt(self.vectors[:, : recipe.rank] ** 2 @ self.values[: recipe.rank])
             return np.asarray(1 / np.maximum(lengths, 1e-6), np.float32)
-        return np.asarray(
-            np.maximum(self.popularity, 1) ** (recipe.item_power + recipe.tilt), np.float32
-        )
+        power = recipe.item_power + recipe.tilt
+        return np.asarray(np.maximum(self.popularity, 1) ** power, np.float32)
 
     def item_vectors(self, recipe: Recipe) -> Array:
-        """Vectors (items, K) whose products are the filter, as far as the computed components go."""
+        """Vectors (items, K) whose products are the filter, as far as the K components go."""
         gains, near = self.gains(recipe)
         return np.asarray(self.vectors * np.sqrt(gains + near * self.values), np.float32)
 
@@ -132,7 +140,7 @@ def factorise(
     popularity = np.bincount(liked.indices, minlength=liked.shape[1])
     a = _normalised(liked, popularity, user_power, item_power)
     basis = decompose(a, min(count, *a.shape), centre=False, tolerance=TOLERANCE, seed=seed).basis
-    basis = basis.leading(int(np.sum(basis.variances > 1e-6 * basis.variances[0])))
+    basis = basis.leading(int(np.sum(basis.variances > NEGLIGIBLE * basis.variances[0])))
     vectors = np.ascontiguousarray(basis.axes.T, np.float32)
     return Factors(
         liked.indptr, liked.indices, user_power, item_power, basis.singular_values**2, vectors
@@ -141,6 +149,7 @@ def factorise(
 
 def _normalised(rows: Matrix, popularity: Array, user_power: float, item_power: float) -> Matrix:
     lengths = np.diff(rows.indptr)
-    by_user = np.repeat(np.maximum(lengths, 1) ** -float(user_power), lengths)
-    weights = by_user * np.maximum(popularity[rows.indices], 1) ** -float(item_power)
+    by_item = np.maximum(popularity, 1) ** -float(item_power)
+    weights = by_item.astype(float)[rows.indices]
+    weights *= np.repeat(np.maximum(lengths, 1) ** -float(user_power), lengths)
     return sp.csr_array((weights.astype(np.float32), rows.indices, rows.indptr), shape=rows.shape)

@@ -1,0 +1,50 @@
+"""What ``apply`` is asked for: lists for the users of a log, for named users, or for a basket."""
+
+import numpy as np
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.findings import Finding, info
+from pcakit.errors import InputError
+from pcakit_recommend.app import RecommendApplySettings
+from pcakit_recommend.columns import all_roles, named_roles, open_log, spare_columns
+from pcakit_recommend.log import Log
+from pcakit_recommend.model import Model
+from pcakit_recommend.read import distinct, holds_whole_ids, read_ids, read_log
+
+BASKET = "basket"
+"""The user to whom a lone basket's list is addressed."""
+
+
+def read_requests(model: Model, settings: RecommendApplySettings) -> tuple[Log, list[Finding]]:
+    known = np.concatenate([model.users, model.items])
+    if not settings.separator and holds_whole_ids(settings.input, known):
+        settings = settings.model_copy(update={"separator": "tab"})
+    table = open_log(settings.input, settings)
+    named = named_roles(table, settings)
+    id_roles = [role for role in ("user", "item") if role in named]
+    if len(id_roles) + len(spare_columns(table, named)) > 1:
+        rated = "rating" in all_roles(table, settings)
+        return read_log(table, settings, model.min_rating if rated else None)
+    ids = distinct(named[id_roles[0]].text()) if id_roles else read_ids(settings.input, known)
+    if not len(ids):
+        raise InputError(f"{settings.input} names no user or item. Put one on each line.")
+    role = id_roles[0] if id_roles else _likelier_role(model, ids)
+    if role == "item":
+        message = "Read the ids as the items of one basket. For users, head the column 'user'."
+        return _basket(model, ids), [info("columns", message)]
+    message = "Read the ids as users. For a basket, head the column 'item'."
+    none = np.empty(0, int)
+    return Log(ids, ids[:0], none, none, none.astype(bool), None), [info("columns", message)]
+
+
+def _likelier_role(model: Model, ids: Array) -> str:
+    users = np.sum(model.user_index.get_indexer(ids) >= 0)
+    return "item" if len(model.codes_of(ids)) > users else "user"
+
+
+def _basket(model: Model, items: Array) -> Log:
+    name = BASKET
+    while name in model.user_index:  # or it would inherit that user's history
+        name += "_"
+    rows = np.arange(len(items))
+    return Log(np.array([name]), items, np.zeros_like(rows), rows, np.ones(len(rows), bool), None)

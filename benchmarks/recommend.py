@@ -1,0 +1,131 @@
+"""The recommender's quality, speed and memory. Usage: recommend.py [DATA]
+
+ALS is included if the implicit package is installed. SCALE=0.1 in the environment shrinks the
+synthetic log to a tenth.
+"""
+
+import os
+import time
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from measure import data_folder, process, run, seconds, table
+from threadpoolctl import threadpool_limits
+
+from pcakit.arrays import Array, Matrix
+from pcakit_recommend import Recommender
+from pcakit_recommend.ranking import best_items, measure, without
+
+TOP = 20
+SPLITS = ("ml-100k", "ml-100k-time", "ml-latest-small", "ml-1m")
+ALS_GRID = list(product((32, 128), (10, 30, 100), (2, 5)))
+"""Factors, regularisation and confidence."""
+
+# Each of 200 tastes has its own run of items, and within a run the first are the most popular.
+LARGE_LOG = """
+import sys
+import numpy as np
+from pcakit_recommend import Recommender
+
+users, items, rows, served = map(int, sys.argv[1:])
+rng = np.random.default_rng(0)
+user = rng.integers(users, size=rows)
+item = (user % 200 * (items // 200) + (items ** rng.random(rows)).astype(int)) % items
+lists = Recommender().fit(user, item).recommend(range(served))
+assert len(lists) == 10 * served
+"""
+
+
+class Split:
+    """A folder's train and test rows, as matrices over the training users and all items."""
+
+    def __init__(self, folder: Path) -> None:
+        self.file, test_file = (next(folder.glob(f"{part}.csv*")) for part in ("train", "test"))
+        train, test = (pd.read_csv(path, dtype=str) for path in (self.file, test_file))
+        self.users = pd.Index(train["user"].unique())
+        self.items = pd.Index(pd.concat([train["item"], test["item"]]).unique())
+        self.train = self.matrix(train, np.ones(len(train)))
+        test = test[test["user"].isin(self.users)]
+        self.test = self.matrix(test, np.ones(len(test)))
+
+    def matrix(self, rows: pd.DataFrame, values: Array) -> Matrix:
+        places = self.users.get_indexer(rows["user"]), self.items.get_indexer(rows["item"])
+        return sp.csr_matrix((values, places), (len(self.users), len(self.items)), np.float32)
+
+    def ndcg(self, scores: Array) -> str:
+        return f"{ndcg(scores, self.train, self.test):.4f}"
+
+    def ndcg_of_run(self, out: Path) -> str:
+        lists = pd.read_csv(out / "recommendations.csv", dtype={"user": str, "item": str})
+        return self.ndcg(self.matrix(lists, 1 / lists["rank"].to_numpy()).toarray())
+
+
+def ndcg(scores: Array, seen: Matrix, held: Matrix) -> float:
+    tested = held.getnnz(axis=1) > 0
+    lists = best_items(without(scores, seen)[tested], TOP)
+    return float(measure(lists, held[tested].toarray() > 0)[:, 0].mean())
+
+
+def als(liked: Matrix, setting: tuple[int, int, int]) -> Array:
+    factors, ridge, alpha = setting
+    with threadpool_limits(1, "blas"):
+        model = import_module("implicit.cpu.als").AlternatingLeastSquares(
+            factors=factors, regularization=ridge, alpha=alpha, random_state=0, num_threads=1
+        )
+        model.fit(liked, show_progress=False)
+    return np.asarray(model.user_factors @ model.item_factors.T)
+
+
+def tuned_als(split: Split) -> list[str]:
+    """Its NDCG, and the time to tune it on 15% of the training rows and refit."""
+    if not find_spec("implicit"):
+        return ["not installed", ""]
+    start, held = time.perf_counter(), split.train.copy()
+    held.data *= np.random.default_rng(0).random(held.nnz) < 0.15
+    held.eliminate_zeros()
+    rest = split.train - held
+    best = max(ALS_GRID, key=lambda setting: ndcg(als(rest, setting), rest, held))
+    return [split.ndcg(als(split.train, best)), f"{time.perf_counter() - start:.1f} s"]
+
+
+def one_list(out: Path) -> str:
+    model = Recommender.load(out)
+    times = [seconds(partial(model.recommend, user), 1) for user in model.model_.users[:100]]
+    return f"{1000 * np.median(times):.1f} ms"
+
+
+def compared(folder: Path, out: Path) -> list[str]:
+    split = Split(folder)
+    popularity = split.ndcg(np.tile(split.train.getnnz(axis=0), (len(split.users), 1)) * 1.0)
+    run("recommend", split.file, "--top", TOP, "--method", "puresvd", out=out)
+    plain = split.ndcg_of_run(out)
+    _, cost = run("recommend", split.file, "--top", TOP, out=out)
+    ours = [split.ndcg_of_run(out), cost, one_list(out)]
+    return [folder.name, popularity, plain, *tuned_als(split), *ours]
+
+
+def large_log(scale: float) -> list[str]:
+    sizes = [int(scale * size) for size in (1_000_000, 100_000, 20_000_000, 10_000)]
+    wall, peak = process("-c", LARGE_LOG, *sizes)
+    return [*(f"{size:,}" for size in sizes), f"{wall:.0f} s", f"{peak:,.0f} MiB"]
+
+
+def main(work: Path) -> None:
+    if folder := data_folder("recommend/splits"):
+        peers = [f"NDCG@{TOP}", "Popularity", "PureSVD", "Tuned ALS", "Its time, one thread"]
+        present = [folder / name for name in SPLITS if (folder / name).exists()]
+        rows = (compared(split, work / "out") for split in present)
+        table([*peers, "pcakit", "Whole run", "One list"], rows)
+    columns = ["Synthetic users", "Items", "Rows", "Lists", "Time", "Peak memory"]
+    table(columns, [large_log(float(os.environ.get("SCALE", "1")))])
+
+
+with TemporaryDirectory() as scratch:
+    main(Path(scratch))
