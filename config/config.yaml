@@ -15,3 +15,7 @@ recommend:
   example: {}
 table:
   example: {}
+monitor:
+  example: {}
+text:
+  example: {}

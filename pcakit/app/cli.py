@@ -1,5 +1,6 @@
 """The ``pcakit`` and ``pcakit-APP`` commands, built from each app's settings."""
 
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
@@ -53,6 +54,8 @@ def commands(app: App, name: str) -> cyclopts.App:
         cli.command(_stage_command(app, stages), name=command, help=purpose, sort_key=order)
     purpose = "Use the model saved in FITTED on new data. It never refits."
     cli.command(_apply_command(app), name="apply", help=purpose, sort_key=len(_STAGE_COMMANDS))
+    for further in app.commands:
+        cli.command(further, sort_key=len(_STAGE_COMMANDS) + 1)
     return cli
 
 
@@ -62,6 +65,8 @@ def launch(cli: cyclopts.App) -> None:
         cli(sys.argv[1:], exit_on_error=False, print_error=False, result_action="return_value")
     except (InputError, cyclopts.CycloptsError) as error:
         _refuse(str(error))
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         _refuse(f"{place}{error.strerror or error}. Mend that and run the command again.")
@@ -132,17 +137,17 @@ def _slot(name: str, annotation: Any, purpose: str, default: Any = Slot.empty) -
 def _tell(summary: Mapping[str, Any] | None) -> None:
     if summary is None:
         return
-    print(_harmless(summary["verdict"]))
+    print(harmless(summary["verdict"]))
     for finding in summary["findings"]:
         if finding["severity"] == "warning":
-            print(_harmless(f"Warning: {finding['message']}"))
+            print(harmless(f"Warning: {finding['message']}"))
 
 
 def _refuse(message: str) -> NoReturn:
-    print(f"Error: {_harmless(message)}", file=sys.stderr)
+    print(f"Error: {harmless(message)}", file=sys.stderr)
     sys.exit(2)
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
     """Spell out control characters, with which a file's name could steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

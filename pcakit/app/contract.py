@@ -80,6 +80,8 @@ class App:
     apply_settings: type[ApplySettings] = ApplySettings
     libraries: tuple[str, ...] = ()
     """Distributions, besides the core's, whose versions bear on the result."""
+    commands: tuple[Callable[..., None], ...] = ()
+    """Further commands, each a function whose signature and docstring give its flags and help."""
 
     def stages(self) -> Stages[Any, Any, Any, Any]:
         stages: Stages[Any, Any, Any, Any] = import_module(f"{self.package}.stages").STAGES

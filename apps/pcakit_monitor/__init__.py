@@ -1,0 +1,11 @@
+"""Alarms when a process changes its behaviour, with the columns to blame."""
+
+from typing import TYPE_CHECKING
+
+from pcakit.lazy import exports
+
+if TYPE_CHECKING:
+    from pcakit_monitor.api import ProcessMonitor
+
+__all__ = ["ProcessMonitor"]
+__getattr__ = exports(__name__, ProcessMonitor="api")

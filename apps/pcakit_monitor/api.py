@@ -1,0 +1,42 @@
+"""The Python interface."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pcakit.arrays import Array
+from pcakit_monitor.detector import fit_detector
+from pcakit_monitor.scoring import Scores, Stream
+
+
+class ProcessMonitor(BaseEstimator):  # type: ignore[misc]
+    """Learns from healthy rows in order of time. A gap (NaN) takes the last value seen.
+
+    Each call scores its rows as one new series, and a row's verdict depends on no later row.
+    """
+
+    def fit(self, healthy: Any, y: object = None) -> Self:
+        x = validate_data(self, healthy, dtype=np.float64, ensure_all_finite="allow-nan")
+        if (empty := np.isnan(x).all(axis=0)).any():
+            raise ValueError(f"Column {empty.argmax()} has no healthy value. Drop it.")
+        self.detector_, _ = fit_detector([x])
+        return self
+
+    def alarms(self, rows: Any) -> Array:
+        """A mask (n,) of the rows in alarm."""
+        return self._scores(rows).alarms
+
+    def decision_function(self, rows: Any) -> Array:
+        """Each row's score (n,), which is above 1 in an alarm."""
+        return np.asarray(self._scores(rows).ratios.max(axis=1))
+
+    def contributions(self, rows: Any) -> Array:
+        """Each column's share (n, d) of each row's score."""
+        return self._scores(rows).blame
+
+    def _scores(self, rows: Any) -> Scores:
+        check_is_fitted(self)
+        x = validate_data(self, rows, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
+        return Stream(self.detector_).score(x)

@@ -1,0 +1,32 @@
+"""Causal filters over rows (n, d). Each takes its state from before the first row."""
+
+import numpy as np
+from scipy.signal import lfilter
+
+from pcakit.arrays import Array
+
+
+def held(x: Array, before: Array) -> Array:
+    """A gap takes the last value seen."""
+    if np.isfinite(x).all():
+        return x
+    both = np.vstack([before, x])
+    latest = np.maximum.accumulate(np.where(np.isfinite(both), np.arange(len(both))[:, None], 0))
+    return np.take_along_axis(both, latest, axis=0)[1:]
+
+
+def lagged(x: Array, before: Array) -> Array:
+    return np.concatenate([before[None], x[:-1]])
+
+
+def smoothed(x: Array, weight: float, before: Array | float) -> Array:
+    """The exponentially weighted mean in which the newest row has ``weight``."""
+    start = (1 - weight) * np.reshape(before, (1, *x.shape[1:]))
+    return np.asarray(lfilter([weight], [1, weight - 1], x, axis=0, zi=start)[0])
+
+
+def streaks(flags: Array, before: Array | int) -> Array:
+    """For how many rows running each flag has been true."""
+    counts = np.arange(1, len(flags) + 1)[:, None]
+    last_false = np.maximum.accumulate(np.where(flags, 0, counts))
+    return np.asarray(counts - last_false + np.where(last_false == 0, before, 0))

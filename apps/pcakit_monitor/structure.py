@@ -1,0 +1,58 @@
+"""Changes in how the columns move together, which can come without any one row being odd."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcakit.arrays import Array
+from pcakit.linalg import Basis, decompose
+
+MEASURES = (
+    "PC1's share of the variance",
+    "Turn of the leading subspace (degrees)",
+    "Spread of the scores (times the baseline's)",
+    "Largest correlation between scores",
+)
+LEADING = 3
+WINDOWS = 200
+MARGIN = 1.0
+"""How far outside the baseline's range a window must lie, in widths of that range."""
+
+
+@dataclass(frozen=True)
+class Structure:
+    """The baseline's leading axes, and the ``limits`` (2, measures) on windows of ``window`` rows."""
+
+    basis: Basis
+    window: int
+    limits: Array
+
+    def trace(self, x: Array) -> tuple[Array, Array]:
+        """The last row (m,) of each sliding window, and its `MEASURES` (m, 4)."""
+        ends = np.arange(self.window, len(x) + 1, max(self.window // 4, len(x) // WINDOWS))
+        measures = [_measure(self.basis, x[end - self.window : end]) for end in ends]
+        return ends - 1, np.reshape(measures, (-1, len(MEASURES)))
+
+
+def fit_structure(x: Array) -> Structure:
+    basis = decompose(x, max(min(LEADING, x.shape[1] // 2), 1), scale=True).basis
+    window = min(max(len(x) // 5, 15), 500)
+    measures = Structure(basis, window, np.empty(0)).trace(x)[1]
+    low, high = measures.min(axis=0), measures.max(axis=0)
+    return Structure(
+        basis, window, np.stack([low - MARGIN * (high - low), high + MARGIN * (high - low)])
+    )
+
+
+def _measure(basis: Basis, window: Array) -> list[float]:
+    local = decompose(window / basis.scale, len(basis.axes)).basis
+    overlap = np.sum((local.axes @ basis.axes.T) ** 2) / len(basis.axes)
+    covariance = np.atleast_2d(np.cov((basis.project(window) * basis.whitening).T))
+    deviations = np.sqrt(covariance.diagonal()) + 1e-12
+    correlation = np.abs(np.triu(covariance / np.outer(deviations, deviations), 1)).max()
+    return [
+        local.shares[0],
+        np.degrees(np.arccos(min(overlap, 1) ** 0.5)),
+        np.mean(deviations**2) ** 0.5,
+        correlation,
+    ]
