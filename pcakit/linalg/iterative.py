@@ -17,6 +17,9 @@ from pcakit.linalg.spectrum import Spectrum, Wanted
 BLOCK = 16
 """Narrower blocks converge in fewer products, and wider ones make each product cheaper."""
 
+EQUAL = 1e-5
+"""Ritz values this close may be copies of one eigenvalue. Theirs is about the square of the residual."""
+
 SPARE_VECTORS = 500
 """The Krylov basis restarts once it is this much, and several times, larger than what is wanted."""
 
@@ -36,13 +39,14 @@ class Operator:
 
 def lanczos(gram: Operator, wanted: Wanted, tolerance: float, rng: np.random.Generator) -> Spectrum:
     """Block Lanczos with full reorthogonalisation and thick restarts (Wu and Simon, 2000)."""
-    width = BLOCK
+    width = BLOCK * (1 if wanted.energy < np.inf else min(max(wanted.most // 256, 1), 4))
     while True:
         spectrum = _lanczos(gram, wanted, tolerance, min(width, gram.size), rng)
         # A Krylov space holds at most one block's worth of the copies of a repeated eigenvalue.
         values = spectrum.values[spectrum.values > spectrum.values[-1] * (1 + tolerance)]
         values = values[values > spectrum.errors[: len(values)]]
-        if not np.any(values[width - 1 :] >= values[: 1 - width] * (1 - 10 * tolerance)):
+        slack = EQUAL * values[width - 1 :] + 4 * np.finfo(gram.precision).eps * spectrum.values[0]
+        if not np.any(values[: 1 - width] - values[width - 1 :] <= slack):
             return spectrum
         width *= 4
 
@@ -81,7 +85,7 @@ def _lanczos(
             size = (size + count) // 2
             store[:size] = mixtures[:, :size].T.astype(gram.precision) @ basis
             basis, projected = store[:size], np.diag(values[:size])
-        next_look = size + size // 16  # each look costs an eigendecomposition
+        next_look = size + size // (16 if size < 500 else 6)  # each costs an eigendecomposition
 
 
 def subspace_iteration(

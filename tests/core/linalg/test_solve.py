@@ -184,3 +184,20 @@ def test_sparse_input_is_never_made_dense():
     weights = sp.diags_array(1 / np.arange(1, 20_001))
     x = sp.random_array((50_000, 20_000), density=1e-4, rng=0, format="csr") @ weights
     assert extra_memory(lambda: decompose(x, 5)) < 100e6
+
+
+def test_a_loose_tolerance_takes_fewer_products_than_a_tight_one(monkeypatch):
+    x, spent, multiply = (
+        with_spectrum(0.998 ** np.arange(599), 600, 700),
+        [],
+        iterative.Operator.__call__,
+    )
+    monkeypatch.setattr(
+        iterative.Operator, "__call__", lambda *a: (spent.append(1), multiply(*a))[1]
+    )
+    products = []
+    for tolerance in (1e-6, 0.02):
+        spent.clear()
+        decompose(x, 60, solver="lanczos", tolerance=tolerance)
+        products.append(len(spent))
+    assert products[1] < products[0]
