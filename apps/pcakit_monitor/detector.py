@@ -22,7 +22,7 @@ DRIFT_LAG, DRIFT_CORRELATION = 15, 0.5
 """A column that still remembers itself this well after this many rows has no level to return to."""
 RIDGE = 100
 INNOVATION_WEIGHT, LEVEL_WEIGHT = 0.5, 2 / 21
-MARGINS = np.array([1.1, 3.0])
+MARGINS = np.array([1.1, 2.4])
 """Over the held-out 99th percentiles. Levels wander more than a short baseline shows."""
 VARIANCE_FLOOR = 1e-6
 """Of standardised columns. It lets an exact relation between columns be seen to break."""

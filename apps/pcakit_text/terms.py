@@ -24,7 +24,10 @@ def terms_of(text: str) -> list[str]:
     """Words of two letters or more and, in scripts without spaces, characters and pairs of them."""
     text = unicodedata.normalize("NFKC", text).casefold()
     terms: list[str] = _WORD.findall(_RUN.sub(" ", text))
-    for run in _RUN.findall(text):
+    runs = _RUN.findall(text)
+    if 3 * sum(map(len, runs)) > len(text):  # in such a text, digits and punctuation carry topic too
+        runs = [" ".join(text.split())]
+    for run in runs:
         terms += [*run, *map(add, run, run[1:])]
     return terms
 
