@@ -3,7 +3,6 @@
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import h5py
 import numpy as np
@@ -23,6 +22,7 @@ from pcakit_cells.discovery import find_samples
 from pcakit_cells.embedding import GeneMoments, variable_genes
 from pcakit_cells.filters import Rules
 from pcakit_cells.gather import gather
+from pcakit_cells.hdf5 import created
 from pcakit_cells.model import CellModel
 from pcakit_cells.null import NULL_CELLS, scree_against_null
 from pcakit_cells.passes import Variable
@@ -58,7 +58,7 @@ class Fitted:
 
 def prepare(settings: CellSettings, out: Output) -> Prepared[Gathered]:
     source = settings.input or example_path("celltypist", EXAMPLE)
-    with h5py.File(out.path(COUNTS), "w") as file:
+    with created(out.path(COUNTS)) as file:
         findings = _gather(source, settings, file)
     return Prepared(Gathered(source.name), findings, credit="" if settings.input else CREDIT)
 
@@ -69,8 +69,10 @@ def fit(data: Gathered, settings: CellSettings, out: Output) -> tuple[CellModel,
         gathered = stack.enter_context(h5py.File(out.current(COUNTS)))
         filtered = select_cells(gathered, _rules(settings), data.name, MIN_CELLS)
         design = _design(filtered.cells, settings, data.name)
-        h5ad = stack.enter_context(h5py.File(out.path("cells.h5ad"), "w"))
-        fitted = _fitted(filtered, settings, data.name, h5ad, _scratch(out, stack))
+        h5ad = stack.enter_context(created(out.path("cells.h5ad")))
+        fitted = _fitted(
+            filtered, settings, data.name, h5ad, stack.enter_context(created(out.scratch()))
+        )
         model, kept, findings = fitted.model, filtered.kept, fitted.findings
         if settings.doublets:
             kept = kept.assign(**_doublets(fitted.variable, kept["sample"].to_numpy(), rng))
@@ -92,15 +94,17 @@ def fit(data: Gathered, settings: CellSettings, out: Output) -> tuple[CellModel,
 def apply(model: CellModel, settings: CellApplySettings, out: Output) -> Outcome[Study]:
     source, design = str(settings.input), Design("sample", None)
     with ExitStack() as stack:
-        gathered = _scratch(out, stack)
+        gathered = stack.enter_context(created(out.scratch()))
         findings = _gather(settings.input, settings, gathered)
         filtered = select_cells(gathered, model.rules, source, least=1)
         findings += missing_genes(model, filtered.genes.index, source)
         kept, known = filtered.kept, filtered.genes.index.isin(model.genes)
-        h5ad = stack.enter_context(h5py.File(out.path("cells.h5ad"), "w"))
+        h5ad = stack.enter_context(created(out.path("cells.h5ad")))
         counts, depths, _ = passes.copy_counts(filtered.counts, known, h5ad)
         places = filtered.genes.index[known].get_indexer(model.variable_names)
-        variable = Variable(passes.spill(counts, places, _scratch(out, stack)), depths)
+        variable = Variable(
+            passes.spill(counts, places, stack.enter_context(created(out.scratch()))), depths
+        )
         scores = passes.scores_of(variable, model.scaling, model.basis)
         complete_h5ad(h5ad, filtered, kept, model, scores)
     write_cells(out.path("cells.csv"), filtered, kept)
@@ -111,12 +115,6 @@ def apply(model: CellModel, settings: CellApplySettings, out: Output) -> Outcome
 def _gather(source: Path, options: CountOptions, file: h5py.File) -> list[Finding]:
     with ExitStack() as stack:
         return gather(find_samples(source, options, stack), str(source), options.sample, file)
-
-
-def _scratch(out: Output, stack: ExitStack) -> h5py.File:
-    """Beside the results, where there is known to be room for a matrix of this size."""
-    unnamed = stack.enter_context(TemporaryFile(dir=out.folder / WORK))  # noqa: SIM115
-    return stack.enter_context(h5py.File(unnamed, "w"))
 
 
 def _rules(settings: CellSettings) -> Rules:

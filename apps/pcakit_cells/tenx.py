@@ -15,7 +15,8 @@ import scipy.sparse as sp
 from pcakit.arrays import Matrix
 from pcakit.diagnostics.findings import listed, warning
 from pcakit.errors import InputError
-from pcakit.io.tables.containers import decoded, unpacked
+from pcakit.io.tables.containers import unpacked
+from pcakit.io.text import decoded
 from pcakit_cells.counts import Counts, in_chunks
 
 MAX_BARCODES = 20_000_000

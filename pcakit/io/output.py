@@ -7,6 +7,7 @@ ledger records which stage wrote which file, and no other file is ever replaced 
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -58,6 +59,11 @@ class Output:
         path = self.staged / name
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
+
+    def scratch(self) -> Path:
+        """A path for a working file that goes when the run ends. It is on the results' own disk."""
+        self.staged.mkdir(exist_ok=True)
+        return Path(tempfile.mkdtemp(dir=self.staged)) / "scratch"
 
     def claim(self, name: str) -> None:
         """Refuse now, before any long work, if ``name`` is not ours to replace."""
