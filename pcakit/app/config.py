@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+
+import yaml
 
 from pcakit.app.contract import App
 from pcakit.app.settings import Settings, suggestion
 from pcakit.errors import InputError
+from pcakit.io.text import decoded
 
 RUN_NAME = r"\w(?:[\w .+-]*[\w+-])?"
 """A run's name is also a folder's name and part of a Snakemake pattern."""
@@ -15,8 +19,40 @@ Runs = dict[str, dict[str, Settings]]
 """Settings by app, then by the run's name."""
 
 
+def read_config(path: Path) -> dict[str, Any]:
+    """Every value is read as text and typed by its setting, so ``007`` and ``no`` stay what they are."""
+    text = decoded(path, path.read_bytes()) if path.exists() else ""
+    try:
+        config = _plain(
+            yaml.compose(text.expandtabs(4).replace("\xa0", " "), yaml.SafeLoader), path
+        )
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML. Mend this place: {error}") from None
+    if not isinstance(config, dict | None):
+        raise InputError(f"{path} must name apps, each with its runs. See config/README.md.")
+    return config or {}
+
+
+def _plain(node: yaml.Node | None, path: Path) -> Any:
+    if node is None or node.tag.endswith(":null"):
+        return None
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, path) for item in node.value]
+    if not isinstance(node, yaml.MappingNode):
+        return node.value
+    mapping: dict[str, Any] = {}
+    for key, value in node.value:
+        if str(key.value) in mapping:
+            raise InputError(
+                f"{path}, line {key.start_mark.line + 1}: '{key.value}' is there twice. Keep one."
+            )
+        mapping[str(key.value)] = _plain(value, path)
+    return {**(mapping.pop("<<", None) or {}), **mapping}
+
+
 def parse_runs(apps: Mapping[str, App], config: Mapping[str, Any]) -> Runs:
     """Validate a config. An app that it does not mention runs its example."""
+    config = {str(name).lower(): section for name, section in config.items()}
     for name in config:
         if name not in apps:
             raise InputError(f"config: '{name}' is not an app. {suggestion(str(name), apps)}")
@@ -46,8 +82,8 @@ def _runs_of(app: App, section: Any) -> dict[str, Settings]:
 
 
 def _settings_of(app: App, run: str, values: Mapping[Any, Any]) -> Settings:
-    # A key may be spelt as its flag is, with hyphens.
-    keys = {str(key).replace("-", "_"): value for key, value in values.items()}
+    # A key may be spelt as its flag is, with hyphens, and in any letter case.
+    keys = {str(key).lower().replace("-", "_"): value for key, value in values.items()}
     if "input" in keys and not keys["input"]:
         raise InputError(f"config: {app.name}.{run}.input is empty. Give a path, or remove it.")
     return app.settings.parse(keys, lambda key: f"config: {app.name}.{run}.{key}")

@@ -23,7 +23,12 @@ class Stage(StrEnum):
     REPORT = "report"
 
 
-Source = Annotated[Path, AfterValidator(Path.expanduser)]
+def _located(path: Path) -> Path:
+    """A path written on Windows works too, unless a file really has a backslash in its name."""
+    return (path if path.exists() else Path(str(path).replace("\\", "/"))).expanduser()
+
+
+Source = Annotated[Path, AfterValidator(_located)]
 """A file or folder that is read. It is digested, watched for changes, and never written to."""
 
 

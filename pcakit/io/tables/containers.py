@@ -1,12 +1,9 @@
-"""From a file to text: unpacking and decoding."""
+"""Unpacking a file, within a limit on its size."""
 
 import gzip
 import zlib
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
-from pcakit.diagnostics.findings import Finding, info
 from pcakit.errors import InputError
 
 MAX_BYTES = 2 * 2**30
@@ -15,12 +12,6 @@ MAX_BYTES = 2 * 2**30
 MAX_RATIO = 300
 ANY_RATIO_BYTES = 2**27
 """Sparse counts pack about 100 to 1, and a bomb 1,000 to 1. A small file may pack as it likes."""
-
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-"""Left unrestricted, detection takes ordinary Western text for something exotic."""
-
-JUDGED_BYTES = 2**13
-"""In each sample that detection takes. Its default misses Chinese that is sparse among numbers."""
 
 
 def unpacked(path: Path) -> bytes:
@@ -41,29 +32,6 @@ def unpacked(path: Path) -> bytes:
             return stream.read()
     except (EOFError, gzip.BadGzipFile, zlib.error):
         raise InputError(f"{path} is a gzip file that is cut short. Copy it again.") from None
-
-
-def decoded(path: Path, content: bytes, encoding: str | None = None) -> str:
-    return text_of(path, content, encoding)[0]
-
-
-def text_of(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[Finding]]:
-    """The text, and a finding if its encoding is one that the bytes cannot prove."""
-    if encoding:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff"), []
-        except (LookupError, UnicodeError) as error:
-            raise InputError(
-                f"{path} cannot be read as {encoding}: {error}. Check --encoding."
-            ) from None
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1, chunk_size=JUDGED_BYTES).best()
-    if match is None:
-        raise InputError(
-            f"{path} is not text in a usual encoding. Save it as UTF-8, or give --encoding."
-        )
-    message = f"Read the text as {match.encoding}. If names look garbled, give --encoding."
-    is_certain = match.bom or match.encoding == "utf_8"
-    return str(match).removeprefix("\ufeff"), [] if is_certain else [info("encoding", message)]
 
 
 def unpacking_limit(path: Path) -> int:

@@ -20,6 +20,7 @@ from pcakit.io.tables.kinds import readings, typed
 from pcakit.io.tables.numerals import decimal_shown_by
 from pcakit.io.tables.shape import find_separator, head_rows, normalised, with_sound_quotes
 from pcakit.io.tables.table import Table
+from pcakit.io.text import text_of
 
 MAX_COLUMNS = 100_000
 
@@ -42,7 +43,7 @@ def read_table(path: Path, form: Format = Format()) -> Table:  # noqa: B008 - it
         text, mark, findings = workbook.sheet_as_text(path, form)
         table = parse_table(path, text, replace(form, separator="\t"), likely=mark)
     else:
-        text, findings = containers.text_of(path, containers.unpacked(path), form.encoding)
+        text, findings = text_of(path, containers.unpacked(path), form.encoding)
         table = parse_table(path, text, form)
     return replace(table, findings=findings + table.findings)
 

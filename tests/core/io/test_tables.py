@@ -148,7 +148,7 @@ def test_several_heading_rows_are_kept(read):
     ],
 )
 def test_numbers_are_read_as_meant(read, content, values):
-    assert_array_equal(read(content, encoding="utf-8").columns[-1].values, values)
+    assert_array_equal(read(content).columns[-1].values, values)
 
 
 def test_a_sensor_that_mostly_failed_is_still_numbers(read):

@@ -1,0 +1,39 @@
+"""Turning bytes into text."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from pcakit.diagnostics.findings import Finding, info
+from pcakit.errors import InputError
+
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+"""Left unrestricted, detection takes ordinary Western text for something exotic."""
+
+JUDGED_BYTES = 2**13
+"""In each sample that detection takes. Its default misses Chinese that is sparse among numbers."""
+
+
+def decoded(path: Path, content: bytes, encoding: str | None = None) -> str:
+    return text_of(path, content, encoding)[0]
+
+
+def text_of(path: Path, content: bytes, encoding: str | None) -> tuple[str, list[Finding]]:
+    """The text, and a finding if its encoding is one that the bytes cannot prove."""
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff"), []
+        except (LookupError, UnicodeError) as error:
+            raise InputError(
+                f"{path} cannot be read as {encoding}: {error}. Check --encoding."
+            ) from None
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1, chunk_size=JUDGED_BYTES)
+    # They come best first, but bytes are valid UTF-8 only by design.
+    match = min(matches, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
+    if match is None:
+        raise InputError(
+            f"{path} is not text in a usual encoding. Save it as UTF-8, or give --encoding."
+        )
+    message = f"Read the text as {match.encoding}. If names look garbled, give --encoding."
+    is_certain = match.bom or "utf_8" in match.could_be_from_charset
+    return str(match).removeprefix("\ufeff"), [] if is_certain else [info("encoding", message)]
