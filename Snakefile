@@ -6,5 +6,10 @@ from pcakit.app.workflow import RULES, Plan
 plan = Plan(Path(str(workflow.current_basedir)) / "config" / "config.yaml", config)
 
 
+rule all:
+    input:
+        plan.reports(*plan.apps),
+
+
 include: RULES / "targets.smk"
 include: RULES / "stages.smk"

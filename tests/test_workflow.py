@@ -8,6 +8,10 @@ import pytest
 import yaml
 from portraits import orl, save, write_faces
 from sandbox import ROOT, pcakit, shell
+from sklearn.datasets import load_iris
+
+from pcakit.app.contract import installed_apps
+from pcakit.app.workflow import Plan
 
 
 @pytest.fixture
@@ -54,7 +58,8 @@ def test_a_bad_run_is_named_and_leaves_the_others_finished(project):
     runs = {"good": {"input": "photos", "components": 2}, "bad": {"input": "nowhere"}}
     done = snakemake(project, "faces", "--keep-going", **runs)
     assert done.returncode != 0
-    assert "nowhere does not exist" in done.stderr
+    assert "faces/bad failed: nowhere does not exist" in done.stderr
+    assert "nowhere does not exist" in (project / "results/index.html").read_text()
     assert "nowhere does not exist" in (project / "logs/faces/bad/prepare.log").read_text()
     assert json.loads((project / "results/faces/good/summary.json").read_text())["components"] == 2
     assert re.findall(r'href="(faces[^"]*)"', (project / "results/index.html").read_text()) == [
@@ -90,3 +95,55 @@ def test_generated_files_are_current(tmp_path):
         assert path.read_text() == (ROOT / path.relative_to(tmp_path)).read_text(), (
             "run `make docs`"
         )
+
+
+def test_another_workflow_can_import_ours_as_a_module(tmp_path):
+    page = (ROOT / "docs/clusters.md").read_text()
+    (tmp_path / "Snakefile").write_text(re.search(r"```snakemake\n(.*?)```", page, re.DOTALL)[1])
+    load_iris(as_frame=True).data.to_csv(tmp_path / "raw.csv", index=False)
+    done = shell("snakemake", "--cores", 1, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert (
+        json.loads((tmp_path / "pca/results/table/sales/summary.json").read_text())["rows"] == 150
+    )
+
+
+def test_plain_snakemake_plans_every_example(project):
+    done = shell("snakemake", "--dry-run", cwd=project)
+    assert all(
+        f"results/{app}/example/report.html" in done.stdout + done.stderr
+        for app in installed_apps()
+    )
+
+
+def test_a_job_keeps_blas_and_numba_to_its_threads(project):
+    spy = "import os; print('threads', os.environ['OPENBLAS_NUM_THREADS'], os.environ['NUMBA_NUM_THREADS'])"
+    (project / "sitecustomize.py").write_text(f"import sys\nif '-P' in sys.orig_argv:\n    {spy}")
+    target, limit = (
+        "results/table/example/.pcakit/prepared.npz",
+        ["--set-threads", "prepare=3", "--cores", 4],
+    )
+    done = shell(
+        "snakemake", target, *limit, cwd=project, env=os.environ | {"PYTHONPATH": str(project)}
+    )
+    assert "threads 3 3" in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_saved_on_windows_gives_the_same_run(tmp_path, encoding):
+    text = "---\nTable:\n\t2024:  # Größe für München\n\t\tInput: données\\a.csv\n"
+    text += "\t\tScale: No\n\t\tsupplementary: 007\n"
+    (tmp_path / "config.yaml").write_text(text, encoding=encoding, newline="\r\n")
+    settings = Plan(tmp_path / "config.yaml", {}).runs["table"]["2024"]
+    assert (settings.input.parts, settings.scale, settings.supplementary) == (
+        ("données", "a.csv"),
+        False,
+        ("007",),
+    )
+
+
+def test_a_run_named_twice_is_refused(tmp_path, capsys):
+    (tmp_path / "config.yaml").write_text("table:\n  a: {input: x}\n  a: {input: y}\n")
+    with pytest.raises(SystemExit):
+        Plan(tmp_path / "config.yaml", {})
+    assert "line 3" in capsys.readouterr().err

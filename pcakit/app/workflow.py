@@ -8,15 +8,15 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, Protocol
 
-import yaml
-
-from pcakit.app.config import parse_runs
+from pcakit.app.config import parse_runs, read_config
 from pcakit.app.contract import installed_apps
 from pcakit.app.scaffold import HOME
 from pcakit.app.settings import Stage, flag
 from pcakit.errors import InputError
 from pcakit.io.files import change_stamp
 
+SNAKEFILE = HOME / "Snakefile"
+"""For another workflow's ``module`` statement."""
 RULES = HOME / "workflows" / "rules"
 
 COMMAND = (sys.executable, "-P", "-m", "pcakit")
@@ -37,13 +37,24 @@ class Plan:
     def __init__(self, config_file: Path, overrides: Mapping[str, Any]) -> None:
         self.apps = installed_apps()
         try:
-            self.runs = parse_runs(self.apps, {**_read_config(config_file), **overrides})
+            self.runs = parse_runs(self.apps, {**read_config(config_file), **overrides})
         except InputError as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(2)
 
     def reports(self, *apps: str) -> list[str]:
         return [f"results/{app}/{run}/report.html" for app in apps for run in self.runs[app]]
+
+    def conclude(self) -> None:
+        """Write the index, and repeat each failed run's message where it will be seen: at the end."""
+        from pcakit.app.index import failures, write_index
+
+        failed = failures(
+            Path("logs"), ((app, run) for app, runs in self.runs.items() for run in runs)
+        )
+        write_index(Path("results"), failed)
+        for name, message in failed.items():
+            print(f"{name} failed: {message}", file=sys.stderr)
 
     def command(self, stage: str, wildcards: Wildcards) -> list[str]:
         """One stage of a run, with only its own flags, so that no other setting reruns it."""
@@ -55,8 +66,7 @@ class Plan:
             if getattr(settings, name) != fields[name].default
             for word in _words(name, value)
         ]
-        out = f"--out=results/{wildcards.app}/{wildcards.run}"
-        return [*COMMAND, wildcards.app, stage, *options, out]
+        return [*COMMAND, wildcards.app, stage, *options]
 
     def stamp(self, stage: str, wildcards: Wildcards) -> str:
         """Changes with the code, and with any file below the sources that the stage reads."""
@@ -65,16 +75,6 @@ class Plan:
         sources = [change_stamp(path) for name, path in settings.sources().items() if name in own]
         code = [_code_digest(name) for name in ("pcakit", self.apps[wildcards.app].package)]
         return hashlib.sha256(" ".join(sources + code).encode()).hexdigest()[:16]
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        config = yaml.safe_load(path.read_bytes()) if path.exists() else None
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML. Mend this place: {error}") from None
-    if not isinstance(config, dict | None):
-        raise InputError(f"{path} must name apps, each with its runs. See config/README.md.")
-    return config or {}
 
 
 def _words(name: str, value: object) -> Iterator[str]:

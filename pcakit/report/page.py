@@ -22,9 +22,9 @@ def report_page(title: str, summary: Mapping[str, Any], sections: Sequence[Secti
     return _render("report.html", title=title, summary=summary, sections=sections, plotly=plotly)
 
 
-def index_page(runs: Sequence[Mapping[str, Any]]) -> str:
-    """A list of runs, each with ``app``, ``name``, ``link`` and ``summary``."""
-    return _render("index.html", title="pcakit results", runs=runs)
+def index_page(runs: Sequence[Mapping[str, Any]], failed: Mapping[str, str]) -> str:
+    """Runs with ``app``, ``name``, ``link`` and ``summary``, below the messages of any that failed."""
+    return _render("index.html", title="pcakit results", runs=runs, failed=failed)
 
 
 def _render(template: str, **context: object) -> str:

@@ -1,8 +1,11 @@
 # prepare -> fit -> report, for every run of every app.
 from pcakit.app.config import RUN_NAME
 
+# Snakemake holds BLAS to a job's threads, and numba has a variable of its own.
 # tee brings a refusal to the terminal as well as to the log.
-STAGE = "NUMBA_NUM_THREADS={threads} {params.command:q} 2>&1 | tee {log:q} >&2"
+STAGE = (
+    "NUMBA_NUM_THREADS={threads} {params.command:q} --out={params.folder:q} 2>&1 | tee {log:q} >&2"
+)
 
 
 wildcard_constraints:
@@ -19,10 +22,11 @@ rule prepare:
         "../envs/pcakit.yaml"
     threads: 2
     resources:
-        mem_mb=4000,
+        mem_mb=lambda wildcards, attempt: 4000 * attempt,
     params:
         command=lambda wildcards: plan.command("prepare", wildcards),
         stamp=lambda wildcards: plan.stamp("prepare", wildcards),
+        folder=subpath(output[0], ancestor=2),
     shell:
         STAGE
 
@@ -31,28 +35,29 @@ rule fit:
     input:
         "results/{app}/{run}/.pcakit/prepared.npz",
     output:
-        "results/{app}/{run}/.pcakit/fitted.npz",
         "results/{app}/{run}/model.npz",
         "results/{app}/{run}/summary.json",
+        "results/{app}/{run}/.pcakit/fitted.npz",
     log:
         "logs/{app}/{run}/fit.log",
     conda:
         "../envs/pcakit.yaml"
-    threads: 8
+    threads: 4
     resources:
-        mem_mb=8000,
+        mem_mb=lambda wildcards, attempt: 8000 * attempt,
     params:
         command=lambda wildcards: plan.command("fit", wildcards),
         stamp=lambda wildcards: plan.stamp("fit", wildcards),
+        folder=subpath(output[0], parent=True),
     shell:
         STAGE
 
 
 rule report:
     input:
-        "results/{app}/{run}/.pcakit/fitted.npz",
         "results/{app}/{run}/model.npz",
         "results/{app}/{run}/summary.json",
+        "results/{app}/{run}/.pcakit/fitted.npz",
     output:
         report("results/{app}/{run}/report.html", category="{app}", labels={"run": "{run}"}),
     log:
@@ -61,9 +66,10 @@ rule report:
         "../envs/pcakit.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=lambda wildcards, attempt: 2000 * attempt,
     params:
         command=lambda wildcards: plan.command("report", wildcards),
         stamp=lambda wildcards: plan.stamp("report", wildcards),
+        folder=subpath(output[0], parent=True),
     shell:
         STAGE

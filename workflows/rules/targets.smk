@@ -1,11 +1,4 @@
-# What users ask for: `all`, and a rule named after each installed app.
-from pcakit.app.index import write_index
-
-
-rule all:
-    default_target: True
-    input:
-        plan.reports(*plan.apps),
+# A target named after each installed app.
 
 
 for app in plan.apps:
@@ -19,8 +12,8 @@ for app in plan.apps:
 
 # Handlers, since a rule could list the finished runs only if all of them finished.
 onsuccess:
-    write_index(Path("results"))
+    plan.conclude()
 
 
 onerror:
-    write_index(Path("results"))
+    plan.conclude()
