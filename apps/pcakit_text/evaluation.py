@@ -5,55 +5,94 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcakit.arrays import Array, Matrix
-from pcakit.diagnostics.folds import NEVER, held_out, stratified_folds
+from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
+from pcakit.diagnostics.folds import held_out, stratified_folds
 from pcakit.progress import track
 from pcakit_text.corpus import Corpus
 from pcakit_text.space import fit_space, unit_rows, weighted
 
 RANKS = (2, 5, 10, 25, 50, 100, 200, 400)
+FOLDS = 3
+"""Each costs a decomposition, and every document is tested once however many there are."""
 MAX_DOCUMENTS = 10_000
+"""Enough to know macro-F1 to about 0.01."""
 MAX_CLASSES = 100
+"""Each costs a classifier at every rank of every fold."""
+TOLERANCE = 0.03
+"""Of the solver. A classifier needs the span of the axes, and not each axis exactly."""
 
 
 @dataclass(frozen=True)
 class Quality:
-    """Macro-F1 at each of ``ranks``, and with the ``unreduced`` weights."""
+    """Macro-F1 at each of ``ranks``, with the ``unreduced`` weights, and of a guess by chance."""
 
     ranks: Array
     f1: Array
     unreduced: float
+    chance: float
 
 
 def cross_validate(
-    corpus: Corpus, groups: Array, rank: int, rng: np.random.Generator
-) -> Quality | None:
-    """One of each group of near-duplicates is used. None without two classes of several documents."""
-    rows = np.sort(np.unique(groups, return_index=True)[1])
-    rows = rows[(corpus.labels[rows] != "") & (np.diff(corpus.counts.indptr)[rows] > 0)]
-    rows = np.sort(rng.permutation(rows)[:MAX_DOCUMENTS])
+    corpus: Corpus, originals: Array, rank: int, rng: np.random.Generator
+) -> tuple[Quality | None, list[Finding]]:
+    """Only ``originals`` take part, so that no document is tested on its own copy."""
+    if not np.any(corpus.labels != ""):
+        return None, []
+    rows, findings = _testable(corpus, originals, rng)
     counts, labels = corpus.counts[rows], corpus.labels[rows]
-    if len(rows) < 10 or len(set(labels)) > MAX_CLASSES:
-        return None
-    folds = stratified_folds(labels, 5, rng)
-    if len(set(labels[tested := folds != NEVER])) < 2:
-        return None
+    classes = len(np.unique(labels))
+    if not 2 <= classes <= MAX_CLASSES:
+        message = (
+            f"The labels were not scored. That needs 2 to {MAX_CLASSES} classes of at least "
+            f"{FOLDS} distinct documents, and the data has {classes:,}. Check the labels."
+        )
+        return None, [info("labels-not-scored", message)]
     from sklearn.metrics import f1_score
 
     ranks = np.unique(np.minimum([*RANKS, rank], rank))
     guesses = np.empty((len(ranks) + 1, len(rows)), labels.dtype)
-    for test in track(held_out(folds), "cross-validating"):
-        space, kept = fit_space(counts[~test], corpus.terms, rank, seed=0)
-        vectors = space.embed(known := counts[:, kept])
-        for turn, features in enumerate(
-            [*(unit_rows(vectors[:, :k]) for k in ranks), weighted(known, space.weights)]
-        ):
-            guesses[turn, test] = _classify(features, labels, test)
-    scores = [f1_score(labels[tested], guess[tested], average="macro") for guess in guesses]
-    return Quality(ranks, np.array(scores[:-1]), float(scores[-1]))
+    for test in track(held_out(stratified_folds(labels, FOLDS, rng)), "cross-validating"):
+        features = _features(counts, corpus.terms, test, ranks)
+        guesses[:, test] = [_classify(one, labels, test) for one in features]
+    *reduced, unreduced = (f1_score(labels, guess, average="macro") for guess in guesses)
+    return Quality(ranks, np.array(reduced), float(unreduced), 1 / classes), findings
+
+
+def _testable(
+    corpus: Corpus, originals: Array, rng: np.random.Generator
+) -> tuple[Array, list[Finding]]:
+    """The rows to cross-validate, and findings on those that are left out."""
+    findings = []
+    if unlabelled := int(np.sum(corpus.labels == "")):
+        message = f"Macro-F1 leaves out {counted(unlabelled, 'document')} with no label."
+        findings.append(info("missing-labels", message))
+    rows = originals[(corpus.labels[originals] != "") & corpus.has_terms[originals]]
+    if len(rows) > MAX_DOCUMENTS:
+        rows = np.sort(rng.choice(rows, MAX_DOCUMENTS, replace=False))
+        message = f"Macro-F1 comes from a random {MAX_DOCUMENTS:,} of the documents."
+        findings.append(info("sampled", message))
+    names, sizes = np.unique(corpus.labels[rows], return_counts=True)
+    scored = names[sizes >= FOLDS]
+    if len(rare := np.setdiff1d(corpus.labels, [*scored, ""])):
+        message = (
+            f"Macro-F1 leaves out classes with under {FOLDS} documents to test: {listed(rare)}. "
+            "Merge them, or add documents."
+        )
+        findings.append(warning("small-classes", message))
+    return rows[np.isin(corpus.labels[rows], scored)], findings
+
+
+def _features(counts: Matrix, terms: Array, test: Array, ranks: Array) -> list[Matrix]:
+    """All documents at each rank and then unreduced, in a space that never saw the ``test`` rows."""
+    space, kept = fit_space(counts[~test], terms, int(ranks[-1]), seed=0, tolerance=TOLERANCE)
+    known = counts[:, kept]
+    vectors = space.embed(known)
+    return [*(unit_rows(vectors[:, :rank]) for rank in ranks), weighted(known, space.weights)]
 
 
 def _classify(features: Matrix, labels: Array, test: Array) -> Array:
-    from sklearn.linear_model import LogisticRegression
+    from sklearn.svm import LinearSVC
 
-    model = LogisticRegression(C=10, max_iter=1000, tol=1e-3).fit(features[~test], labels[~test])
+    # On unit rows the dual converges in a few passes. The tolerance is LIBLINEAR's own default.
+    model = LinearSVC(dual=True, tol=0.1, random_state=0).fit(features[~test], labels[~test])
     return np.asarray(model.predict(features[test]))

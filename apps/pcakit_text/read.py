@@ -7,17 +7,22 @@ from pathlib import Path
 import numpy as np
 
 from pcakit.arrays import Array
-from pcakit.diagnostics.findings import Finding, counted, info, listed
+from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
 from pcakit.io.files import list_files
 from pcakit.io.labels import unified
 from pcakit.io.tables import Table
-from pcakit.io.tables.containers import decoded
+from pcakit.io.tables.column import Column
+from pcakit.io.text import text_of
 from pcakit.progress import track
 from pcakit_text.app import CorpusOptions
 
-MAX_FILE_BYTES = 50 * 2**20
+MAX_FILE_MIB = 50
+"""Several times the longest novel."""
+MAX_ID_LENGTH = 200
+"""A column with a longer cell is prose, and names no rows unless it is called `id`."""
 PLAIN = re.compile(r"(\.(txt|text|md|rst|tex|log|eml|\d+))?", re.IGNORECASE)
+"""The suffixes of plain text files, which may have none."""
 
 
 @dataclass(frozen=True)
@@ -33,60 +38,116 @@ def read_documents(
     source: Path, options: CorpusOptions, label: str | None
 ) -> tuple[Documents, list[Finding]]:
     if source.is_dir():
-        return _from_folder(source, options.encoding)
-    if source.is_file() and source.suffix.lower() == ".txt" and not options.text:
-        lines = decoded(source, source.read_bytes(), options.encoding).splitlines()
-        documents = Documents(
-            np.arange(1, len(lines) + 1).astype(str), lines, np.full(len(lines), "")
-        )
-        return documents, [
-            info(
-                "columns", "Read each line as a document. For a table, name its column with --text."
+        if options.text or label:
+            raise InputError(
+                f"{source} is a folder, whose subfolders are its classes. "
+                "Leave out --text and --label, or give a table."
             )
-        ]
+        return _from_folder(source, options.encoding)
+    if source.is_file() and source.suffix.lower() == ".txt" and not (options.text or label):
+        return _from_lines(source, options.encoding)
     return _from_table(options.read(source), options.text, label)
 
 
+def _from_lines(path: Path, encoding: str | None) -> tuple[Documents, list[Finding]]:
+    text, findings = text_of(path, path.read_bytes(), encoding)
+    lines = re.split(r"\r\n?|\n", text.rstrip())  # splitlines would also break at form feeds
+    numbers = np.arange(1, len(lines) + 1).astype(str)
+    message = "Read each line as a document. For a table, name its column with --text."
+    return Documents(numbers, lines, np.full(len(lines), "")), [*findings, info("columns", message)]
+
+
 def _from_folder(folder: Path, encoding: str | None) -> tuple[Documents, list[Finding]]:
-    texts, skipped = {}, []
+    texts, skipped, guessed = {}, [], []
     for name, path in track(list_files(folder).items(), "reading documents"):
         try:
-            if not PLAIN.fullmatch(path.suffix) or path.stat().st_size > MAX_FILE_BYTES:
-                raise InputError(name)
-            texts[name] = decoded(path, path.read_bytes(), encoding)
+            texts[name], doubts = _plain_text(path, encoding)
         except InputError:
             skipped.append(name)
+            continue
+        if doubts:
+            guessed.append(name)
     if not texts:
         raise InputError(
-            f"{folder} has no plain text files. Save the documents as .txt, or give a table."
+            f"{folder} has no plain text files in {encoding or 'a usual encoding'}. "
+            "Save the documents as .txt, or name a table's own file."
         )
     labels = np.array([name.rpartition("/")[0] for name in texts])
-    message = f"Skipped {counted(len(skipped), 'file')} that are not plain text of up to 50 MiB: {listed(skipped)}."
-    return Documents(np.array(list(texts)), list(texts.values()), labels), [
-        info("stray-files", message)
-    ] * bool(skipped)
+    documents = Documents(np.array(list(texts)), list(texts.values()), labels)
+    return documents, _file_findings(skipped, guessed)
+
+
+def _plain_text(path: Path, encoding: str | None) -> tuple[str, list[Finding]]:
+    if not PLAIN.fullmatch(path.suffix) or path.stat().st_size > MAX_FILE_MIB * 2**20:
+        raise InputError(f"{path} is not a plain text document.")
+    content = path.read_bytes()
+    if not encoding and content.isascii() and b"\0" not in content:  # spares the slow detection
+        return content.decode(), []
+    return text_of(path, content, encoding)
+
+
+def _file_findings(skipped: list[str], guessed: list[str]) -> list[Finding]:
+    findings = []
+    if skipped:
+        message = (
+            f"Skipped {counted(len(skipped), 'file')}: {listed(skipped)}. Only plain text of up to "
+            f"{MAX_FILE_MIB} MiB is read. Save any that are documents as UTF-8 .txt."
+        )
+        findings.append(warning("stray-files", message))
+    if guessed:
+        message = (
+            f"Not UTF-8, so the encoding was guessed: {listed(guessed)}. "
+            "If terms look garbled, save the files as UTF-8."
+        )
+        findings.append(info("encoding", message))
+    return findings
 
 
 def _from_table(
     table: Table, text: str | None, label: str | None
 ) -> tuple[Documents, list[Finding]]:
-    wordy = [column for column in table.columns if column.kind == "text"]
-    if not text and not wordy:
+    classes = table.column(label) if label else table.find("label", "category", "class", "topic")
+    column = table.column(text) if text else _wordiest(table, classes)
+    if classes is column:
+        if label:
+            raise InputError(f"--text and --label both name '{column.name}'. Change one.")
+        classes = None
+    if classes:
+        labels, findings = unified(classes.labels())
+        message = f"Read '{column.name}' as the text, and '{classes.name}' as the class."
+    else:
+        labels, findings = np.full(table.rows, ""), []
+        message = f"Read '{column.name}' as the text."
+    ids = table.row_names(_id_column(table, column, classes))
+    findings = [*table.findings, info("columns", message), *findings, *_repeated(ids)]
+    return Documents(ids, column.text().tolist(), labels), findings
+
+
+def _wordiest(table: Table, classes: Column | None) -> Column:
+    wordy = [column for column in table.columns if column.kind == "text" and column is not classes]
+    if not wordy:
         raise InputError(
             f"{table.path} has no column of text. Check the file, or name one with --text."
         )
-    column = table.column(text) if text else max(wordy, key=lambda column: column.cells.nbytes)
-    classes = table.column(label) if label else table.find("label", "category", "class", "topic")
-    naming = table.find("id") or next(
-        (one for one in table.identifiers() if one is not column), None
+    return max(wordy, key=lambda column: column.cells.nbytes)
+
+
+def _id_column(table: Table, text: Column, classes: Column | None) -> Column | None:
+    if named := table.find("id"):
+        return named
+    for column in table.identifiers():
+        is_free = column is not text and column is not classes
+        if is_free and max(map(len, column.text())) <= MAX_ID_LENGTH:
+            return column
+    return None
+
+
+def _repeated(ids: Array) -> list[Finding]:
+    names, sizes = np.unique(ids, return_counts=True)
+    if np.all(sizes == 1):
+        return []
+    message = (
+        f"Several documents have the same id: {listed(names[sizes > 1])}. All were kept, in "
+        "their order. Make the ids distinct to tell them apart."
     )
-    labels, findings = (
-        unified(classes.labels())
-        if classes and classes is not column
-        else (np.full(table.rows, ""), [])
-    )
-    message = f"Read '{column.name}' as the text" + (
-        f", and '{classes.name}' as the class." if classes else "."
-    )
-    documents = Documents(table.row_names(naming), column.text().tolist(), labels)
-    return documents, [*table.findings, info("columns", message), *findings]
+    return [warning("repeated-ids", message)]

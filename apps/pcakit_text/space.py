@@ -13,17 +13,21 @@ from pcakit_text.terms import count_known
 
 MAX_TERMS = 100_000
 """The commonest are kept. Rarer ones link too few documents to shape a dimension."""
+FEW_TERMS = 100
+"""With fewer shared terms, leaving out the others would empty whole documents."""
 TOLERANCE = 1e-3
+"""Of the solver. The sampling error of the axes is far greater."""
+NO_LENGTH = 1e-6
+"""What rounding leaves of a unit row that lies outside the space."""
 
 
 @dataclass(frozen=True)
 class Space:
-    """The ``terms`` (t,) with their ``weights``, and ``axes`` (k, t) with their ``shares`` of the whole."""
+    """The ``terms`` (t,) with their ``weights``, and ``axes`` (k, t)."""
 
     terms: Array
     weights: Array
     axes: Array
-    shares: Array
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -37,23 +41,26 @@ class Space:
         return unit_rows(weighted(counts, self.weights) @ self.axes.T)
 
 
-def fit_space(counts: Matrix, terms: Array, rank: int, seed: int) -> tuple[Space, Array]:
-    """Also the indices of the terms that were kept: those in two documents or more, if any are."""
-    documents = np.bincount(counts.indices, minlength=len(terms))
-    shared = min(max(int(np.sum(documents > 1)), 0) or len(terms), MAX_TERMS)
-    kept = np.sort(
-        np.argsort(-documents, kind="stable")[
-            : shared if shared >= rank else min(len(terms), MAX_TERMS)
-        ]
-    )
+def fit_space(
+    counts: Matrix, terms: Array, rank: int, seed: int, tolerance: float = TOLERANCE
+) -> tuple[Space, Array]:
+    """A space of up to ``rank`` dimensions, and the indices of the terms that it uses."""
+    kept = _vocabulary(counts, rank)
     counts = counts[:, kept]
     weights = entropy_weights(counts)
     rows = weighted(counts, weights)
-    basis = decompose(
-        rows, min(rank, *rows.shape), centre=False, tolerance=TOLERANCE, seed=seed
-    ).basis
-    axes = basis.axes * (basis.variances > 0)[:, None]
-    return Space(terms[kept], weights, axes.astype(np.float32), basis.shares), kept
+    rank = min(rank, *rows.shape)
+    basis = decompose(rows, rank, centre=False, tolerance=tolerance, seed=seed).basis
+    axes = basis.axes[basis.variances > 0].astype(np.float32)
+    return Space(terms[kept], weights, axes), kept
+
+
+def _vocabulary(counts: Matrix, rank: int) -> Array:
+    """The terms of two documents or more. All are used if those are too few."""
+    documents = np.bincount(counts.indices, minlength=counts.shape[1])
+    least = 2 if np.count_nonzero(documents >= 2) >= max(rank, FEW_TERMS) else 1
+    commonest = np.argsort(-documents, kind="stable")[:MAX_TERMS]
+    return np.sort(commonest[documents[commonest] >= least])
 
 
 def entropy_weights(counts: Matrix) -> Array:
@@ -65,14 +72,13 @@ def entropy_weights(counts: Matrix) -> Array:
 
 def weighted(counts: Matrix, weights: Array) -> Matrix:
     """Log counts times the terms' weights, in rows of unit length."""
-    rows = sp.csr_array(
-        (np.log1p(counts.data) * weights[counts.indices], counts.indices, counts.indptr),
-        counts.shape,
-    )
-    rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)), np.diff(rows.indptr))
+    values = np.log1p(counts.data) * weights[counts.indices]
+    rows = sp.csr_array((values, counts.indices, counts.indptr), counts.shape)
+    lengths = np.sqrt(rows.power(2).sum(axis=1))
+    rows.data /= np.repeat(lengths, np.diff(rows.indptr))
     return rows
 
 
 def unit_rows(vectors: Array) -> Array:
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 1e-6, lengths, np.inf))
+    return np.asarray(vectors / np.where(lengths > NO_LENGTH, lengths, np.inf))

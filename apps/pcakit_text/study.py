@@ -8,104 +8,147 @@ import numpy as np
 from pcakit.app.contract import Figure, Outcome
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, listed, warning
-from pcakit_text.corpus import Corpus, TextModel
+from pcakit_text.corpus import Corpus, TextModel, openings
 from pcakit_text.duplicates import Duplicates
 from pcakit_text.evaluation import Quality
+from pcakit_text.read import Documents
+from pcakit_text.themes import Theme, themes_of
 
-THEMES = 12
 MAPPED = 2500
+"""Documents on the map. More would hide each other."""
+CAPTION = 60
+"""Characters that fit a hover label."""
+LISTED = 15
+"""Pairs in a table of the report. The CSV files have all."""
 SAME = 0.9999
-
-
-@dataclass(frozen=True)
-class End:
-    """One end of a dimension: its terms, and the opening of its most typical document."""
-
-    terms: list[str]
-    document: str
+"""A cosine of 1, but for rounding."""
 
 
 @dataclass(frozen=True)
 class Map:
-    """Documents on dimensions 2 and 3. The first only says how ordinary a document's words are."""
+    """Documents as ``points`` (n, 2) on dimension ``first`` and the next."""
 
+    first: int
     points: Array
     captions: Array
     groups: Array
 
 
 @dataclass(frozen=True)
+class Pair:
+    document: str
+    like: str
+    cosine: float
+
+
+@dataclass(frozen=True)
 class Study:
-    themes: list[tuple[End, End]]
+    themes: list[Theme]
     map: Map
-    near: list[tuple[str, str, float]]
+    near: list[Pair]
     quality: Quality | None
 
 
-def map_of(vectors: Array, ids: Array, openings: Array, groups: Array) -> Map:
-    shown = np.unique(np.linspace(0, len(ids) - 1, MAPPED).astype(int))
-    captions = np.array([f"{ids[i]}: {openings[i][:60]}" for i in shown])
-    return Map(np.pad(vectors[shown], ((0, 0), (0, 2)))[:, 1:3], captions, groups[shown])
+@dataclass(frozen=True)
+class Placement:
+    """New documents in a saved space, and the first few with their nearest known ones."""
+
+    map: Map
+    nearest: list[Pair]
+
+
+def map_of(vectors: Array, ids: Array, starts: Array, groups: Array) -> Map:
+    """Dimension 1 only says how ordinary a document's words are, so it is skipped if it can be."""
+    shown = np.sort(np.random.default_rng(0).permutation(len(ids))[:MAPPED])
+    captions = np.array([f"{ids[i]}: {starts[i][:CAPTION]}" for i in shown])
+    skipped = 1 if vectors.shape[1] > 2 else 0
+    padded = np.pad(vectors[shown], ((0, 0), (0, 1)))  # there may be only one dimension
+    return Map(skipped + 1, padded[:, skipped : skipped + 2], captions, groups[shown])
 
 
 def judge(
     corpus: Corpus, model: TextModel, duplicates: Duplicates, quality: Quality | None
 ) -> Outcome[Study]:
-    space, count = model.space, len(corpus.ids)
-    themes = [(_end(model, n, 1), _end(model, n, -1)) for n in range(min(THEMES, len(space.axes)))]
-    near = [
-        (
-            f"{corpus.ids[a]}: {corpus.openings[a]}",
-            f"{corpus.ids[b]}: {corpus.openings[b]}",
-            float(duplicates.likeness[i]),
-        )
-        for i in np.argsort(duplicates.likeness, kind="stable")[:15]
-        for a, b in [duplicates.pairs[i]]
-    ]
-    repeats = count - len(np.unique(duplicates.groups))
-    verdict = f"{counted(count, 'document')} in {counted(len(space.axes), 'dimension')}."
-    if len(themes) > 1:
-        verdict += f" The main contrast sets {listed(themes[1][0].terms[:3])} against {listed(themes[1][1].terms[:3])}."
+    count, (rank, terms) = len(corpus.ids), model.space.axes.shape
+    repeats = count - len(duplicates.originals)
     headline = [
-        Figure(f"{count:,}", "documents", f"{len(space.terms):,} terms"),
+        Figure(f"{count:,}", "documents", counted(terms, "term")),
         Figure(f"{repeats:,}", "near or exact repeats"),
     ]
-    figures: dict[str, Any] = {
-        "documents": count,
-        "terms": len(space.terms),
-        "components": len(space.axes),
-        "duplicates": repeats,
-    }
+    figures: dict[str, Any] = {"documents": count, "terms": terms, "components": rank}
+    figures["duplicates"] = repeats
     if quality:
-        note = f"unreduced: {quality.unreduced:.3f}"
-        headline.insert(
-            0, Figure(f"{quality.f1[-1]:.3f}", f"macro-F1 at {quality.ranks[-1]} dimensions", note)
-        )
+        label = f"held-out macro-F1 at {counted(rank, 'dimension')}"
+        note = f"unreduced: {quality.unreduced:.3f}; chance: {quality.chance:.3f}"
+        headline.insert(0, Figure(f"{quality.f1[-1]:.3f}", label, note))
         figures |= {"macro_f1": quality.f1[-1], "macro_f1_unreduced": quality.unreduced}
-    findings = without_terms(corpus.ids, model.vectors)
-    if repeats:
-        exact = len(np.unique(duplicates.pairs[duplicates.likeness >= SAME, 1]))
-        message = (
-            f"{counted(repeats, 'document')} repeat another, {exact:,} of them exactly, and weigh double in the "
-            "themes. Remove those in duplicates.csv that are copies. Cross-validation used one of each."
-        )
-        findings.append(warning("duplicate-documents", message))
-    view = Study(
-        themes, map_of(model.vectors, corpus.ids, corpus.openings, corpus.labels), near, quality
+    themes = themes_of(model)
+    view = map_of(model.vectors, corpus.ids, corpus.openings, corpus.labels)
+    return Outcome(
+        f"{counted(count, 'document')} in {counted(rank, 'dimension')}.{_main_contrast(themes)}",
+        headline,
+        figures,
+        without_terms(corpus.ids, model.vectors) + _repeats(duplicates, repeats),
+        Study(themes, view, _least_alike(corpus, duplicates), quality),
     )
-    return Outcome(verdict, headline, figures, findings, view)
+
+
+def place(
+    documents: Documents, vectors: Array, model: TextModel, nearest: Array, cosines: Array
+) -> Outcome[Placement]:
+    ids, starts = documents.ids, openings(documents.texts)
+    filled = np.flatnonzero(vectors.any(axis=1))
+    pairs = [
+        Pair(f"{ids[i]}: {starts[i]}", _named(model, nearest[i]), float(cosines[i]))
+        for i in filled[:LISTED]
+    ]
+    return Outcome(
+        f"Embedded {counted(len(ids), 'document')} in the saved dimensions.",
+        [Figure(f"{len(ids):,}", "documents", f"{len(filled):,} with known terms")],
+        {"documents": len(ids)},
+        without_terms(ids, vectors),
+        Placement(map_of(vectors, ids, starts, documents.labels), pairs),
+    )
 
 
 def without_terms(ids: Array, vectors: Array) -> list[Finding]:
     empty = ids[~vectors.any(axis=1)]
-    message = f"Empty, or sharing no word with the rest, so their vectors are zero: {listed(empty)}. Check them."
-    return [warning("empty-documents", message)] * bool(len(empty))
-
-
-def _end(model: TextModel, dimension: int, sign: int) -> End:
-    loadings = sign * model.space.axes[dimension]
-    top = np.argsort(-loadings, kind="stable")[:8]
-    terms = model.space.terms[top[loadings[top] > 1e-3]].tolist()
-    return End(
-        terms, str(model.openings[np.argmax(sign * model.vectors[:, dimension])]) if terms else ""
+    if not len(empty):
+        return []
+    message = (
+        f"The vector is zero for {counted(len(empty), 'document')}: {listed(empty)}. Each is "
+        "empty, or shares no word with the collection. Check or remove them."
     )
+    return [warning("empty-documents", message)]
+
+
+def _repeats(duplicates: Duplicates, repeats: int) -> list[Finding]:
+    if not repeats:
+        return []
+    exact = len(np.unique(duplicates.pairs[duplicates.likeness >= SAME, 1]))
+    message = (
+        f"Found {counted(repeats, 'repeat')} of other documents, {exact:,} with the very same "
+        "words. Repeats add weight to their themes, though macro-F1 leaves them out. Remove "
+        "those in duplicates.csv that are copies."
+    )
+    return [warning("duplicate-documents", message)]
+
+
+def _main_contrast(themes: list[Theme]) -> str:
+    if len(themes) < 2:
+        return ""
+    high, low = (", ".join(end.words[:3]) for end in (themes[1].high, themes[1].low))
+    return f" The main contrast sets “{high}” against “{low}”." if high and low else ""
+
+
+def _least_alike(corpus: Corpus, duplicates: Duplicates) -> list[Pair]:
+    shown = np.argsort(duplicates.likeness, kind="stable")[:LISTED]
+    pairs = zip(duplicates.pairs[shown], duplicates.likeness[shown].tolist(), strict=True)
+    return [
+        Pair(_named(corpus, repeat), _named(corpus, original), cosine)
+        for (original, repeat), cosine in pairs
+    ]
+
+
+def _named(collection: Corpus | TextModel, row: int) -> str:
+    return f"{collection.ids[row]}: {collection.openings[row]}"

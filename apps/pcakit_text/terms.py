@@ -14,22 +14,39 @@ import scipy.sparse as sp
 from pcakit.arrays import Array, Matrix
 
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han, which put no spaces between words.
-_UNSPACED = "\u0e01-\u0fff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = (
+    "\u0e01-\u0fff\u1000-\u109f\u1780-\u17ff"
+    "\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+)
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # which \w leaves out
 _RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(f"[\\w{_MARKS}]{{2,30}}")
 
+MOSTLY_UNSPACED = 1 / 3
+"""A share of a text's characters. Below a half, since each says as much as several letters."""
+
 
 def terms_of(text: str) -> list[str]:
-    """Words of two letters or more and, in scripts without spaces, characters and pairs of them."""
+    """Words of two letters or more and, in scripts without spaces, characters and pairs of them.
+
+    In a mostly unspaced text, digits and punctuation count as characters: they carry topic too.
+    """
     text = unicodedata.normalize("NFKC", text).casefold()
     terms: list[str] = _WORD.findall(_RUN.sub(" ", text))
     runs = _RUN.findall(text)
-    if 3 * sum(map(len, runs)) > len(text):  # in such a text, digits and punctuation carry topic too
-        runs = [" ".join(text.split())]
+    if sum(map(len, runs)) > MOSTLY_UNSPACED * len(text):
+        # Capitals keep a mere pair of letters apart from a word, which is in lower case.
+        runs = [" ".join(text.upper().split())]
     for run in runs:
         terms += [*run, *map(add, run, run[1:])]
     return terms
+
+
+def is_word(term: str) -> bool:
+    """Whether a term means something alone, unlike punctuation, stray letters or one digit."""
+    if _RUN.search(term):
+        return bool(_RUN.fullmatch(term))
+    return bool(_WORD.fullmatch(term)) and term == term.casefold()
 
 
 def count_terms(texts: Iterable[str]) -> tuple[Matrix, Array]:
@@ -40,9 +57,9 @@ def count_terms(texts: Iterable[str]) -> tuple[Matrix, Array]:
 
 
 def count_known(texts: Iterable[str], numbers: Mapping[str, int]) -> Matrix:
-    return _counted(
-        ((numbers[t] for t in terms_of(text) if t in numbers) for text in texts), numbers
-    )
+    """Counts of the terms that have a column in ``numbers``."""
+    known = ((numbers[term] for term in terms_of(text) if term in numbers) for text in texts)
+    return _counted(known, numbers)
 
 
 def _counted(documents: Iterable[Iterable[int]], numbers: Mapping[str, int]) -> Matrix:

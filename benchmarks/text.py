@@ -1,0 +1,67 @@
+"""LSA beside scikit-learn's TF-IDF and SVD, and the cost of a large run. Usage: text.py [DATA]"""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from measure import data_folder, run, table
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+
+from pcakit_text import LSA
+
+RANK = 50
+DOCUMENTS, LENGTH, VOCABULARY, TOPICS = 100_000, 20, 50_000, 10
+PEER_TERMS: dict[str, dict[str, Any]] = {
+    "bbc-news": {},
+    "thucnews-titles": {"analyzer": "char", "ngram_range": (1, 2)},
+}
+
+
+def macro_f1(corpus: pd.DataFrame, *steps: object) -> str:
+    model = make_pipeline(*steps, LogisticRegression(C=10, max_iter=1000))
+    texts, labels = corpus["text"].tolist(), corpus["label"].to_numpy(str)
+    start = time.perf_counter()
+    scores = cross_val_score(model, texts, labels, cv=5, scoring="f1_macro")
+    return f"{scores.mean():.3f} in {time.perf_counter() - start:.0f} s"
+
+
+def beside_peer(folder: Path, name: str) -> list[str]:
+    corpus = pd.read_csv(folder / f"{name}.csv").drop_duplicates("text")
+    corpus = corpus.sample(frac=1, random_state=0)
+    weights = TfidfVectorizer(sublinear_tf=True, min_df=2, **PEER_TERMS[name])
+    peer = weights, TruncatedSVD(RANK, random_state=0), Normalizer()
+    return [name, macro_f1(corpus, LSA(RANK)), macro_f1(corpus, *peer)]
+
+
+def simulated(count: int) -> pd.DataFrame:
+    """Words follow Zipf's law. A third of them follow it in an order that is the topic's own."""
+    rng = np.random.default_rng(0)
+    frequencies = 1 / np.arange(1, VOCABULARY + 1)
+    ranks = rng.choice(VOCABULARY, (count, LENGTH), p=frequencies / frequencies.sum())
+    orders = np.array([rng.permutation(VOCABULARY) for _ in range(TOPICS)])
+    topics = rng.integers(TOPICS, size=count)
+    words = np.where(rng.random(ranks.shape) < 1 / 3, orders[topics[:, None], ranks], ranks)
+    texts = [" ".join(f"w{word}" for word in row) for row in words.tolist()]
+    return pd.DataFrame({"label": [f"topic {topic}" for topic in topics], "text": texts})
+
+
+def main(work: Path) -> None:
+    if folder := data_folder("text"):
+        columns = [f"Five-fold macro-F1 at {RANK}", "pcakit", "scikit-learn, told the script"]
+        table(columns, (beside_peer(folder, name) for name in PEER_TERMS))
+    simulated(DOCUMENTS).to_csv(work / "large.csv", index=False)
+    cost = run("text", work / "large.csv", out=work / "out")[1]
+    size = f"{DOCUMENTS:,} simulated, labelled documents of {LENGTH} words"
+    table(["Whole run", "Cost", "Target"], [[size, cost, "60 s, 2,048 MiB"]])
+
+
+with TemporaryDirectory() as scratch:
+    main(Path(scratch))
