@@ -20,7 +20,7 @@ class TableSettings(TableOptions, Settings):
     log: Names = ()
     """A skewed column to take the logarithm of. Repeat it for more."""
     fit: Literal["auto", "classical", "robust"] = "auto"
-    """Which rows shape the axes: all but gross outliers, all, or only those within the robust limits."""
+    """Which rows shape the axes: all but gross outliers, all, or those within the robust limits."""
     varimax: bool = False
     """Also rotate the kept components, so that each leans on fewer columns."""
     view: Literal["none", "kernel", "tsne"] = "none"
@@ -37,7 +37,8 @@ APP = App(
     name="table",
     package="pcakit_table",
     title="Table",
-    purpose="Find a spreadsheet's main dimensions, say what they mean, and audit whether they are real.",
+    purpose="Find a spreadsheet's main dimensions, say what they mean, "
+    "and audit whether they are real.",
     settings=TableSettings,
     apply_settings=TableApplySettings,
 )

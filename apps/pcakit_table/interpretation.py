@@ -9,14 +9,16 @@ from pcakit.diagnostics.findings import listed
 from pcakit.linalg import Basis
 
 NAMED = 0.6
-"""A column is named for a component if it correlates at least this share as well as the best one."""
+"""A column is named for a component if it correlates this share as well as the best one."""
+NAMES_A_SIDE = 4
+"""More than a reader keeps in mind are only counted."""
 BOOTSTRAPS = 200
-BOOTSTRAP_ROWS = 5000
+"""Enough to place the ninth decile of an angle within a few degrees."""
 
 
 @dataclass(frozen=True)
 class Loadings:
-    """All (d, k). ``coordinates`` are the correlations themselves if the columns were standardised."""
+    """All (d, k). ``coordinates`` are the correlations if the columns were standardised."""
 
     coordinates: Array
     correlations: Array
@@ -25,6 +27,11 @@ class Loadings:
     @property
     def cos2(self) -> Array:
         return self.correlations**2
+
+    def best_shown(self, count: int, components: int) -> Array:
+        """The columns that the first components render best, in the table's order."""
+        quality = self.cos2[:, :components].sum(axis=1)
+        return np.sort(np.argsort(-quality, kind="stable")[:count])
 
 
 def loadings_of(spectrum: Basis, count: int) -> Loadings:
@@ -36,7 +43,7 @@ def loadings_of(spectrum: Basis, count: int) -> Loadings:
 
 
 def varimax(loadings: Array) -> Array:
-    """The rotation (k, k) that makes each axis's loadings most unequal (Kaiser, 1958), rows normalised."""
+    """The rotation (k, k) that makes each axis's normalised loadings most unequal (Kaiser)."""
     rows = loadings / np.maximum(np.linalg.norm(loadings, axis=1, keepdims=True), 1e-12)
     rotation = np.eye(loadings.shape[1])
     for _ in range(1000):
@@ -51,26 +58,36 @@ def varimax(loadings: Array) -> Array:
 
 
 def sentence(columns: Array, correlations: Array) -> str:
-    """What a high score on one component says of a row."""
-    order = np.argsort(-np.abs(correlations), kind="stable")[:6]
-    order = order[np.abs(correlations[order]) >= NAMED * np.abs(correlations).max()]
-    sides = {"high": order[correlations[order] >= 0], "low": order[correlations[order] < 0]}
-    phrases = [f"{word} {listed(columns[side])}" for word, side in sides.items() if len(side)]
-    return f"Rows that score high have {', with '.join(phrases)}."
+    """What one component measures, by its top columns and their signs."""
+    sizes = np.abs(correlations)
+    order = np.argsort(-sizes, kind="stable")
+    named = order[sizes[order] >= NAMED * sizes.max()]
+    rising, falling = (
+        columns[named[correlations[named] >= 0]],
+        columns[named[correlations[named] < 0]],
+    )
+    if len(rising) and len(falling):
+        return (
+            f"A trade-off: a high score means higher {listed(rising, NAMES_A_SIDE)}, "
+            f"but lower {listed(falling, NAMES_A_SIDE)}."
+        )
+    direction = "higher" if len(rising) else "lower"
+    if len(named) == 1:
+        return f"Mostly one column: a high score means {direction} {columns[named[0]]}."
+    together = listed(columns[named], NAMES_A_SIDE)
+    return f"{together} rise and fall together: a high score means that they are {direction}."
 
 
-def wobble(scores: Array, variances: Array, count: int, rng: np.random.Generator) -> Array:
+def wobble(sample: Array, basis: Basis, count: int, rng: np.random.Generator) -> Array:
     """In degrees, how far each of the first axes turns in one bootstrap of ten.
 
-    ``scores`` (n, q) include later axes, towards which those can turn. A long table is sampled, and
-    the disturbance scaled down to what all its rows would give.
+    ``sample`` holds scores on all of ``basis``, whose later axes the first can turn towards. Its
+    disturbance is scaled down to what all the fitted rows would give.
     """
-    sample = scores[rng.permutation(len(scores))[:BOOTSTRAP_ROWS]]
-    plain, angles = np.cov(sample.T), []
+    plain, shrink, cosines = np.cov(sample.T), np.sqrt(len(sample) / basis.rows), []
     for _ in range(BOOTSTRAPS):
         disturbance = np.cov(sample[rng.integers(len(sample), size=len(sample))].T) - plain
-        axes = np.linalg.eigh(
-            np.diag(variances) + disturbance * np.sqrt(len(sample) / len(scores))
-        ).eigenvectors
-        angles.append(np.arccos(np.minimum(np.abs(axes[:, ::-1].diagonal()[:count]), 1)))
-    return np.asarray(np.degrees(np.quantile(angles, 0.9, axis=0)))
+        axes = np.linalg.eigh(np.diag(basis.variances) + shrink * disturbance).eigenvectors
+        cosines.append(np.abs(axes[:, ::-1].diagonal()[:count]))
+    angles = np.degrees(np.arccos(np.minimum(cosines, 1)))
+    return np.asarray(np.quantile(angles, 0.9, axis=0))

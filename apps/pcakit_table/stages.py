@@ -1,71 +1,79 @@
 """The app's stages: where files meet the method."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from pcakit.app.contract import Figure, Outcome, Prepared, Stages
-from pcakit.arrays import Array
-from pcakit.diagnostics.findings import counted, info, listed, warning
+from pcakit.app.contract import Outcome, Prepared, Stages
+from pcakit.diagnostics.findings import counted, listed
 from pcakit.errors import InputError
-from pcakit.io.csv import write_csv
 from pcakit.io.output import Output
-from pcakit.io.tables import as_matrix
 from pcakit.io.tables.table import name_key
 from pcakit_table import audit, report
 from pcakit_table.app import TableApplySettings, TableSettings
-from pcakit_table.extras import segment_centres
-from pcakit_table.fitting import Fit, fit_table
-from pcakit_table.interpretation import loadings_of, varimax
-from pcakit_table.model import GROSS, Logarithm, TableModel
-from pcakit_table.read import CREDIT, Sheet, read_sheet, read_wine
-from pcakit_table.study import Rows, Study, shown_rows, study
-from pcakit_table.verdict import judge
+from pcakit_table.fitting import fit_table
+from pcakit_table.model import Logarithm, TableModel
+from pcakit_table.read import CREDIT, MIN_ROWS, Sheet, read_new_rows, read_sheet, wine_table
+from pcakit_table.study import Rows, Study, study
+from pcakit_table.verdict import judge, judge_new_rows
+from pcakit_table.write import write_axes, write_rows
 
-MIN_ROWS = 3
+MAX_SHORT_SIDE = 5000
+"""The audit needs the whole spectrum, whose cost grows with the cube of the shorter side."""
 
 
 def prepare(settings: TableSettings, out: Output) -> Prepared[Sheet]:
-    if settings.input is None:
-        return Prepared(read_wine(), credit=CREDIT)
-    sheet, reading = read_sheet(
-        settings.read(settings.input), settings.supplementary, settings.target
-    )
-    sheet, dropping = audit.usable_columns(sheet)
-    if len(sheet.columns) < 2 or len(sheet.ids) < MIN_ROWS:
+    table = settings.read(settings.input) if settings.input else wine_table()
+    sheet, reading = read_sheet(table, settings.supplementary, settings.target)
+    if min(sheet.values.shape) > MAX_SHORT_SIDE:
         raise InputError(
-            f"{settings.input} has {counted(len(sheet.ids), 'row')} and {counted(len(sheet.columns), 'usable column')}. "
-            f"PCA needs {MIN_ROWS} and 2. {' '.join(finding.message for finding in dropping)}"
+            f"{table.path} has over {MAX_SHORT_SIDE:,} rows and as many columns, which is the "
+            "limit. Give fewer of either, or use pcakit.PCA from Python."
         )
-    return Prepared(sheet, [*reading, *dropping, *audit.table_faults(sheet)])
+    sheet, dropping = audit.usable_columns(sheet)
+    rows, width = _size(sheet)
+    if width < 2 or rows < MIN_ROWS:
+        reasons = " ".join(finding.message for finding in dropping)
+        raise InputError(
+            f"{table.path} has {counted(rows, 'usable row')} and "
+            f"{counted(width, 'usable column')}. PCA needs {MIN_ROWS} and 2. {reasons}"
+        )
+    findings = [*reading, *dropping, *audit.table_faults(sheet)]
+    return Prepared(sheet, findings, credit="" if settings.input else CREDIT)
 
 
 def fit(sheet: Sheet, settings: TableSettings, out: Output) -> tuple[TableModel, Outcome[Study]]:
-    most = min(len(sheet.ids) - 1, len(sheet.columns))
-    if (settings.components or 0) > most or (settings.segments or 0) > len(sheet.ids) // 2:
-        raise InputError(
-            f"{settings.input} allows at most {most} components and {len(sheet.ids) // 2} segments. Ask for fewer."
-        )
-    fitted = fit_table(sheet.values, sheet.columns, _logarithm(sheet, settings.log), settings)
-    model = fitted.model
-    scores = model.basis.project(fitted.filled)
-    if settings.varimax:
-        model = replace(
-            model, rotation=varimax(loadings_of(fitted.spectrum, model.rank).correlations)
-        )
-    if settings.segments:
-        model = replace(
-            model, centres=segment_centres(scores[fitted.used], settings.segments, settings.seed)
-        )
-    fitted = replace(fitted, model=model)
+    _refuse_too_many(sheet, settings)
+    fitted = fit_table(sheet, _logarithm(sheet, settings.log), settings)
     result = study(sheet, fitted, settings)
-    _write_rows(out, model, sheet, fitted.filled, fitted.distances)
-    _write_columns(out, fitted, result)
-    return model, judge(
-        sheet, fitted, result, list(audit.skew(fitted.filled[fitted.used], sheet.columns))
-    )
+    write_rows(out, sheet, fitted.model, fitted.rows)
+    write_axes(out, fitted, result)
+    return fitted.model, judge(sheet, fitted, result)
+
+
+def apply(model: TableModel, settings: TableApplySettings, out: Output) -> Outcome[Rows]:
+    sheet, reading = read_new_rows(settings.read(settings.input), model.columns, model.id_name)
+    rows = model.project(sheet.values)
+    write_rows(out, sheet, model, rows)
+    return judge_new_rows(sheet, model, rows, reading)
+
+
+def _size(sheet: Sheet) -> tuple[int, int]:
+    """The rows that hold any number, and the columns."""
+    return int(np.sum(~np.isnan(sheet.values).all(axis=1))), len(sheet.columns)
+
+
+def _refuse_too_many(sheet: Sheet, settings: TableSettings) -> None:
+    rows, width = _size(sheet)
+    for option, asked, most in (
+        ("--components", settings.components, min(rows - 1, width)),
+        ("--segments", settings.segments, rows // 2),
+    ):
+        if asked and asked > most:
+            raise InputError(
+                f"{option} is {asked}, but {settings.input or 'the example'} has {rows:,} rows and "
+                f"{width:,} columns, which allow at most {most}. Ask for fewer."
+            )
 
 
 def _logarithm(sheet: Sheet, names: Sequence[str]) -> Logarithm:
@@ -76,93 +84,9 @@ def _logarithm(sheet: Sheet, names: Sequence[str]) -> Logarithm:
         )
     columns = np.unique([places[name_key(name)] for name in names]).astype(int)
     least = np.fmin.reduce(sheet.values[:, columns])
-    if (least < 0).any():
-        raise InputError(
-            f"--log names {listed(sheet.columns[columns[least < 0]])}, with negative values. Leave it out."
-        )
+    if len(negative := sheet.columns[columns[least < 0]]):
+        raise InputError(f"--log names {listed(negative)}, with negative values. Leave it out.")
     return Logarithm(columns, (least == 0).astype(float))
-
-
-def apply(model: TableModel, settings: TableApplySettings, out: Output) -> Outcome[Rows]:
-    table, names = settings.read(settings.input), model.columns.tolist()
-    values, findings = as_matrix(table.matching(names))
-    used = {name_key(name) for name in names}
-    naming = next(
-        (column for column in table.identifiers() if name_key(column.name) not in used), None
-    )
-    sheet = Sheet(
-        naming.name if naming and naming.named else "row",
-        table.row_names(naming),
-        model.columns,
-        values,
-        {},
-        None,
-    )
-    x = model.logarithm.of(values)
-    filled, distances = model.filled(x), model.screen.distances(x)
-    _write_rows(out, model, sheet, filled, distances)
-    gross, shown = distances.max(axis=1) > GROSS, shown_rows(distances)
-    if gaps := int(np.isnan(x).sum()):
-        findings.append(
-            info(
-                "missing-values",
-                f"{counted(gaps, 'cell')} without a usable value took the expected one.",
-            )
-        )
-    if gross.any():
-        message = f"Far beyond the saved limits: {listed(sheet.ids[gross])}. Check their values and units."
-        findings.append(warning("outliers", message))
-    return Outcome(
-        f"Projected {counted(len(x), 'row')} on the saved axes.",
-        [Figure(f"{len(x):,}", "rows projected"), Figure(f"{gross.sum():,}", "gross outliers")],
-        {"rows": len(x), "outlier_rows": np.flatnonzero(gross) + 1},
-        table.findings + findings,
-        Rows(sheet.ids[shown], model.basis.project(filled[shown])[:, :2], distances[shown], {}),
-    )
-
-
-def _numbered(prefix: str, matrix: Array) -> dict[str, Array]:
-    return {f"{prefix}{number}": column for number, column in enumerate(matrix.T, 1)}
-
-
-def _write_rows(
-    out: Output, model: TableModel, sheet: Sheet, filled: Array, distances: Array
-) -> None:
-    scores, ids = model.basis.project(filled), {sheet.id_name: sheet.ids}
-    columns = ids | _numbered("PC", scores) | _numbered("RC", model.rotated(scores))
-    columns |= {"score_distance": distances[:, 0], "orthogonal_distance": distances[:, 1]}
-    columns["outlier"] = distances.max(axis=1) > GROSS
-    if (segments := model.segments(scores)) is not None:
-        columns["segment"] = segments
-    write_csv(out.path("scores.csv"), columns)
-    if (gaps := np.isnan(sheet.values)).any():
-        filled = np.where(gaps, model.logarithm.undone(filled), sheet.values)
-    values = filled if gaps.any() else sheet.values
-    write_csv(
-        out.path("filled.csv"), ids | dict(zip(sheet.columns, values.T, strict=True)) | sheet.extras
-    )
-
-
-def _write_columns(out: Output, fitted: Fit, result: Study) -> None:
-    loadings, model, spectrum = result.loadings, fitted.model, fitted.spectrum
-    columns = {"column": result.columns} | _numbered("PC", loadings.coordinates)
-    columns |= _numbered("contribution_PC", loadings.contributions) | _numbered(
-        "cos2_PC", loadings.cos2
-    )
-    if model.rotation is not None:
-        columns |= _numbered("RC", loadings.coordinates[:, : model.rank] @ model.rotation)
-    write_csv(out.path("loadings.csv"), columns)
-    variances = {
-        "eigenvalue": spectrum.variances * (1 - 1 / spectrum.rows),
-        "share": spectrum.shares,
-    }
-    table = pd.DataFrame({"component": np.arange(1, len(spectrum.shares) + 1)} | variances)
-    write_csv(out.path("eigenvalues.csv"), table.assign(null_share=pd.Series(result.null)))
-    if placed := result.supplementary:
-        write_csv(
-            out.path("supplementary.csv"),
-            {"name": list(placed)} | _numbered("PC", np.array(list(placed.values()))),
-        )
 
 
 STAGES = Stages(

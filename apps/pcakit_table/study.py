@@ -7,21 +7,25 @@ import pandas as pd
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.association import r_squared
-from pcakit_table import extras
 from pcakit_table.app import TableSettings
-from pcakit_table.extras import Prediction
-from pcakit_table.fitting import Fit
+from pcakit_table.extras import curved_view
+from pcakit_table.fitting import Dimensions, Fit
 from pcakit_table.interpretation import Loadings, loadings_of, sentence, wobble
+from pcakit_table.model import Projection
+from pcakit_table.prediction import Prediction, predict_against_rank
 from pcakit_table.read import Sheet
 
-SHOWN_ROWS = extras.VIEW_ROWS
+SHOWN_ROWS = 1500
+SHOWN_OUTLIERS = 50
 SHOWN_EXTRAS = 10
+"""Together these keep the report small, and t-SNE quick."""
 SPARE_AXES = 30
+"""Axes beyond the kept ones that the bootstrap and the curved view see."""
 
 
 @dataclass(frozen=True)
 class Rows:
-    """A sample of the rows, with the worst outliers among them. ``distances`` are over their limits."""
+    """A sample of the rows, with the worst outliers among them, on the first two axes."""
 
     ids: Array
     scores: Array
@@ -33,100 +37,128 @@ class Rows:
 class Segment:
     """The columns' ``means``, and how many deviations each lies from the whole table's."""
 
+    number: int
     size: int
     means: Array
     contrasts: Array
 
 
 @dataclass(frozen=True)
+class Classical:
+    """The first two axes of the fit to every row, and the shown rows on them."""
+
+    shares: Array
+    scores: Array
+
+
+@dataclass(frozen=True)
+class View:
+    kind: str
+    points: Array
+
+
+@dataclass(frozen=True)
 class Study:
+    """``used`` says which of the shown ``rows`` shaped the axes."""
+
     columns: Array
     rank: int
     shares: Array
-    null: Array
-    rules: dict[str, int]
+    dimensions: Dimensions
     loadings: Loadings
     meanings: list[str]
     rotated_meanings: list[str]
     wobble: Array
+    skewness: Array
     rows: Rows
     used: Array
-    everyone: tuple[Array, Array] | None
+    everyone: Classical | None
     supplementary: dict[str, Array]
     explained: dict[str, Array]
     prediction: Prediction | None
-    view: tuple[str, Array] | None
+    view: View | None
     segments: list[Segment]
 
 
-def shown_rows(distances: Array) -> Array:
-    worst = np.argsort(-distances.max(axis=1), kind="stable")[:50]
-    return np.union1d(worst, np.linspace(0, len(distances) - 1, SHOWN_ROWS).astype(int))
+def shown_rows(ids: Array, rows: Projection, colours: dict[str, Array]) -> Rows:
+    shown = _shown(rows)
+    colours = {name: values[shown] for name, values in colours.items()}
+    return Rows(ids[shown], rows.scores[shown, :2], rows.distances[shown], colours)
 
 
 def study(sheet: Sheet, fit: Fit, settings: TableSettings) -> Study:
-    model, rng, shown = fit.model, np.random.default_rng(settings.seed), shown_rows(fit.distances)
-    count = len(model.basis.axes)
+    model, rng = fit.model, np.random.default_rng(settings.seed)
+    count, shown, sample = len(model.basis.axes), _shown(fit.rows), fit.sample(rng)
     loadings, wider = loadings_of(fit.spectrum, count), fit.spectrum.leading(count + SPARE_AXES)
-    many = wider.project(fit.filled)
-    scores, numbers = many[fit.used, :count], model.segments(many)
-    colours = {} if numbers is None else {"segment": np.char.add("segment ", numbers.astype(str))}
-    colours |= dict(list(sheet.extras.items())[:SHOWN_EXTRAS])
-    rotated = (
-        []
-        if model.rotation is None
-        else (loadings.correlations[:, : model.rank] @ model.rotation).T
-    )
-    prediction = view = None
+    filled, scores = fit.rows.filled, fit.rows.scores[fit.used]
+    extras = {name: values[fit.used] for name, values in sheet.extras.items()}
+    segments = model.segments(fit.rows.scores)
+    prediction = view = everyone = None
     if sheet.target:
-        target = sheet.extras[sheet.target][fit.used]
-        prediction = extras.predict_against_rank(fit.filled[fit.used], target, settings.scale, rng)
+        target = sheet.extras[sheet.target][sample]
+        prediction = predict_against_rank(filled[sample], target, settings.scale, rng)
     if settings.view != "none":
-        view = (
-            settings.view,
-            extras.curved_view(many[shown[fit.used[shown]]], settings.view, settings.seed),
-        )
+        many = wider.project(filled[shown[fit.used[shown]]])
+        view = View(settings.view, curved_view(many, settings.view, settings.seed))
+    if fit.everyone:
+        everyone = Classical(fit.everyone.shares, fit.everyone.project(filled[shown]))
     return Study(
         columns=sheet.columns,
         rank=model.rank,
         shares=fit.spectrum.shares,
-        null=fit.null,
-        rules=fit.rules,
+        dimensions=fit.dimensions,
         loadings=loadings,
         meanings=[sentence(sheet.columns, column) for column in loadings.correlations.T],
-        rotated_meanings=[sentence(sheet.columns, column) for column in rotated],
-        wobble=wobble(many[fit.used], wider.variances, count, rng),
-        rows=Rows(
-            sheet.ids[shown],
-            many[shown, :2],
-            fit.distances[shown],
-            {k: v[shown] for k, v in colours.items()},
-        ),
+        rotated_meanings=_rotated_meanings(sheet.columns, loadings, model.rotation),
+        wobble=wobble(wider.project(filled[sample]), wider, count, rng),
+        skewness=_skewness(filled[sample]),
+        rows=shown_rows(sheet.ids, fit.rows, _colours(sheet, segments)),
         used=fit.used[shown],
-        everyone=fit.everyone
-        and (fit.everyone.shares, fit.everyone.project(fit.filled[shown])[:, :2]),
-        supplementary=_supplementary(sheet, scores, fit.used),
-        explained={
-            name: r_squared(scores, values[fit.used]) for name, values in sheet.extras.items()
-        },
+        everyone=everyone,
+        supplementary=_supplementary(extras, scores),
+        explained={name: r_squared(scores, values) for name, values in extras.items()},
         prediction=prediction,
         view=view,
-        segments=[] if numbers is None else _segments(sheet.values, numbers, fit.used),
+        segments=[] if segments is None else _segments(sheet.values, segments, fit.used),
     )
 
 
-def _supplementary(sheet: Sheet, scores: Array, used: Array) -> dict[str, Array]:
-    """A number's correlations with the components, and each category's mean scores as ``name = level``."""
+def _shown(rows: Projection) -> Array:
+    worst = np.argsort(-rows.distances.max(axis=1), kind="stable")[:SHOWN_OUTLIERS]
+    return np.union1d(worst, np.linspace(0, len(rows.scores) - 1, SHOWN_ROWS).astype(int))
+
+
+def _colours(sheet: Sheet, segments: Array | None) -> dict[str, Array]:
+    colours = dict(list(sheet.extras.items())[:SHOWN_EXTRAS])
+    if segments is None:
+        return colours
+    names = np.array([f"segment {number}" for number in range(segments.max() + 1)])
+    return {"k-means segment": names[segments]} | colours
+
+
+def _rotated_meanings(columns: Array, loadings: Loadings, rotation: Array | None) -> list[str]:
+    if rotation is None:
+        return []
+    rotated = loadings.correlations[:, : len(rotation)] @ rotation
+    return [sentence(columns, axis) for axis in rotated.T]
+
+
+def _skewness(x: Array) -> Array:
+    """Zero for a column of very few values, such as a flag, which no logarithm would mend."""
+    table = pd.DataFrame(x)
+    return np.asarray(table.skew().where(table.nunique() > 5, 0))
+
+
+def _supplementary(extras: dict[str, Array], scores: Array) -> dict[str, Array]:
+    """A number's correlations with the components, and each category's mean scores."""
     table, placed = pd.DataFrame(scores), {}
-    for name, values in sheet.extras.items():
+    for name, values in extras.items():
         if values.dtype.kind == "f":
-            with np.errstate(invalid="ignore", divide="ignore"):
-                placed[name] = table.corrwith(pd.Series(values[used])).fillna(0).to_numpy()
+            together = table.assign(extra=values).corr()["extra"]
+            placed[name] = together.fillna(0).to_numpy()[:-1]
         else:
-            placed |= {
-                f"{name} = {level}": mean.to_numpy()
-                for level, mean in table.groupby(values[used]).mean().iterrows()
-            }
+            for level, mean in table.groupby(values).mean().iterrows():
+                placed[f"{name} = {level}"] = mean.to_numpy()
     return placed
 
 
@@ -134,7 +166,8 @@ def _segments(values: Array, numbers: Array, used: Array) -> list[Segment]:
     table = pd.DataFrame(values[used])
     means = table.groupby(numbers[used]).mean()
     contrasts = ((means - table.mean()) / table.std()).fillna(0)
+    sizes = np.bincount(numbers)
     return [
-        Segment(int(np.sum(numbers == n)), means.loc[n].to_numpy(), contrasts.loc[n].to_numpy())
+        Segment(int(n), int(sizes[n]), means.loc[n].to_numpy(), contrasts.loc[n].to_numpy())
         for n in means.index
     ]

@@ -11,16 +11,20 @@ from pcakit.linalg import Basis, decompose
 from pcakit.linalg.basis import orient
 
 DIRECTIONS = 500
+"""Lines along which outlyingness is sought: twice the paper's 250, for a steadier answer."""
 MAX_ROWS = 5000
-"""The fit is made on a sample of this many, which pins it well enough. Every row is then measured."""
+"""A sample of this many pins the fit well enough. Every row is then measured."""
+MAX_STEPS = 30
+"""Concentration steps, which settle in about ten."""
 MAD = 1.4826
+"""Turns a median absolute deviation into a normal standard deviation."""
 INLYING = 0.975
 """The share of a normal cloud that each reweighting step keeps."""
 
 
 @dataclass(frozen=True)
 class RobustFit:
-    """``limits`` (2,) are on the score distance, within the axes, and the orthogonal distance, from them."""
+    """``limits`` (2,) are on the score distance, within the axes, and the orthogonal one."""
 
     basis: Basis
     limits: Array
@@ -42,12 +46,8 @@ def fit_robust(
     near = far <= max(_orthogonal_limit(far, basis, INLYING), np.sort(far)[size - 1])
     basis = _robust_within(decompose(x[near], rank).basis, x, near, size)
     score_limit = np.sqrt(chdtri(rank, 1 - level))
-    return RobustFit(
-        basis,
-        np.array(
-            [score_limit, _orthogonal_limit(np.sqrt(basis.squared_residuals(x)), basis, level)]
-        ),
-    )
+    orthogonal_limit = _orthogonal_limit(np.sqrt(basis.squared_residuals(x)), basis, level)
+    return RobustFit(basis, np.array([score_limit, orthogonal_limit]))
 
 
 def _outlyingness(x: Array, rng: np.random.Generator) -> Array:
@@ -70,7 +70,7 @@ def _orthogonal_limit(distances: Array, basis: Basis, level: float) -> float:
 def _robust_within(basis: Basis, x: Array, start: Array, size: int) -> Basis:
     """Turn the axes, within their span, to those of the scores' minimum covariance determinant."""
     scores, rank, core = basis.project(x), len(basis.axes), start
-    for _ in range(30):  # concentration steps (Rousseeuw and Van Driessen, 1999)
+    for _ in range(MAX_STEPS):  # concentration steps (Rousseeuw and Van Driessen, 1999)
         squares = t2_and_spe(decompose(scores[core], rank).basis, scores)[:, 0]
         previous, core = core, squares <= np.sort(squares)[size - 1]
         if np.array_equal(core, previous):

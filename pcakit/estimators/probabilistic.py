@@ -30,16 +30,12 @@ class ProbabilisticPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             raise ValueError(f"Column {name!r} is all NaN, so nothing can fill it. Drop it.")
         self.model_, self.n_iter_ = fit_with_gaps(x, self.n_components, self.tol, self.max_iter)
         directions, sizes, _ = np.linalg.svd(self.model_.loadings, full_matrices=False)
-        self.mean_, self.components_, self.noise_variance_ = (
-            self.model_.mean,
-            directions.T,
-            self.model_.noise,
-        )
+        self.mean_, self.noise_variance_ = self.model_.mean, self.model_.noise
+        self.components_ = directions.T
         orient(self.components_)
         self.explained_variance_ = sizes**2 + self.noise_variance_
-        self.explained_variance_ratio_ = self.explained_variance_ / (
-            sizes @ sizes + x.shape[1] * self.noise_variance_
-        )
+        total_variance = sizes @ sizes + x.shape[1] * self.noise_variance_
+        self.explained_variance_ratio_ = self.explained_variance_ / total_variance
         self._n_features_out = self.n_components
         return self
 

@@ -14,8 +14,8 @@ from pcakit.estimators.conventions import seed_of
 class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """PCA of the bulk of the rows, which up to ``1 - support`` of wild ones cannot pull.
 
-    ``outliers_`` marks the fitted rows whose ``score_distances_`` or ``orthogonal_distances_`` pass
-    ``limits_``, each of which holds ``level`` of normally distributed rows.
+    ``outliers_`` marks the fitted rows whose ``score_distances_`` or ``orthogonal_distances_``
+    pass ``limits_``, each of which holds ``level`` of normally distributed rows.
     """
 
     def __init__(
@@ -40,11 +40,8 @@ class RobustPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         rng = np.random.default_rng(seed_of(self.random_state))
         self.fit_ = fit_robust(x, self.n_components, rng, self.support, self.level)
         basis, self.limits_ = self.fit_.basis, self.fit_.limits
-        self.mean_, self.components_, self.explained_variance_ = (
-            basis.mean,
-            basis.axes,
-            basis.variances,
-        )
+        self.mean_, self.components_ = basis.mean, basis.axes
+        self.explained_variance_ = basis.variances
         distances = self.fit_.distances(x)
         self.score_distances_, self.orthogonal_distances_ = distances.T
         self.outliers_ = (distances > self.limits_).any(axis=1)

@@ -28,9 +28,8 @@ class GapModel:
     def of_complete(cls, x: Array, rank: int) -> Self:
         """The closed form of Tipping and Bishop (1999)."""
         basis = decompose(x, rank).basis
-        variances, total = (
-            part * (1 - 1 / len(x)) for part in (basis.variances, basis.total_variance)
-        )
+        shrink = 1 - 1 / len(x)  # maximum likelihood divides by n
+        variances, total = basis.variances * shrink, basis.total_variance * shrink
         noise = max(
             (total - variances.sum()) / max(x.shape[1] - rank, 1),
             MIN_NOISE * (total or 1) / x.shape[1],
@@ -66,14 +65,12 @@ class GapModel:
 def fit_with_gaps(
     x: Array, rank: int, tolerance: float = 1e-4, most_steps: int = 200
 ) -> tuple[GapModel, int]:
-    """Also the steps taken. It stops when the expected rows move by under ``tolerance`` deviations."""
+    """Also the steps taken: until the expected rows move by under ``tolerance`` deviations."""
     seen = ~np.isnan(x)
     centre = np.nanmean(x, axis=0)
     x = x - centre
-    model, deviation = (
-        GapModel.of_complete(np.nan_to_num(x), rank),
-        float(np.sqrt(np.nanmean(x**2))) or 1.0,
-    )
+    model = GapModel.of_complete(np.nan_to_num(x), rank)
+    deviation = float(np.sqrt(np.nanmean(x**2))) or 1.0
     expected, step = np.zeros_like(x), 1
     while not seen.all() and step < most_steps:
         model, rows = _improved(model, x, seen, MIN_NOISE * deviation**2)

@@ -7,7 +7,10 @@ for (const chart of document.querySelectorAll(".chart")) {
     const { data, layout } = structuredClone(figures[menu?.selectedIndex ?? 0]);
     // On a touch screen a drag must scroll the page.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
-    Plotly.newPlot(chart, data, layout, { responsive: true, displaylogo: false, modeBarButtons });
+    Plotly.newPlot(chart, data, layout, { responsive: true, displaylogo: false, modeBarButtons }).then(() => {
+      chart.on("plotly_afterplot", () => placeLabels(chart));
+      placeLabels(chart);
+    });
   };
   menu?.addEventListener("change", draw);
   draw();

@@ -1,9 +1,9 @@
 import numpy as np
 from sandbox import HOSTILE
 
-from pcakit.report import Axis, Bars, Chart, Picture, Pictures, Points, Section, Table
-from pcakit.report.charts import MAX_POINTS
+from pcakit.report import Arrows, Axis, Bars, Chart, Picture, Pictures, Points, Rule, Section, Table
 from pcakit.report.page import report_page
+from pcakit.report.series import MAX_POINTS
 
 SUMMARY = {"app": "a", "verdict": "", "headline": [], "findings": [], "credit": ""}
 SUMMARY |= {"settings": {}, "inputs": {}, "versions": {}}
@@ -28,3 +28,17 @@ def test_a_large_cloud_is_thinned_with_its_labels():
     trace = Points("p", x, x, x).trace(0)
     assert MAX_POINTS / 2 < len(trace["x"]) <= MAX_POINTS
     assert trace["text"] == [str(value) for value in trace["x"]]
+
+
+def test_labels_of_close_arrows_part_and_a_rules_label_stays_inside(tmp_path, browse):
+    arrows = Arrows("a", [0.5, 0.5], [0.5, 0.505], ["first", "second"])
+    rule = Rule("a long label for a rule", x=0.99)
+    chart = Chart("c", "", Axis("x", limits=(0, 1)), Axis("y"), [arrows], [rule])
+    (tmp_path / "r.html").write_text(report_page("r", SUMMARY, [Section("s", [chart])]))
+    page = browse(tmp_path / "r.html")
+    boxes = "nodes => nodes.map(node => node.getBoundingClientRect().toJSON())"
+    first, second = page.locator(".annotation-text").evaluate_all(boxes)
+    assert abs(first["top"] - second["top"]) >= first["height"] - 0.5
+    [label] = page.locator(".shape-label-text").evaluate_all(boxes)
+    [frame] = page.locator(".nsewdrag").evaluate_all(boxes)
+    assert label["right"] <= frame["right"]

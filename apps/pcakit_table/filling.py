@@ -1,0 +1,66 @@
+"""Filling a table's gaps by probabilistic PCA, whatever the units of its columns."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.rank import parallel_analysis
+from pcakit.linalg import decompose
+from pcakit.linalg.blocks import spans
+from pcakit.linalg.gaps import GapModel, fit_with_gaps
+
+MAX_RANK = 15
+"""The cost for each row grows with the cube of this, and further axes fill little better."""
+TOLERANCE = 1e-3
+"""In deviations: far below the error of any filled cell."""
+BLOCK_ROWS = 4096
+"""Rows worked on at once, so that no step copies the whole table."""
+
+
+@dataclass(frozen=True)
+class Filler:
+    """``gaps`` models the columns over their ``deviations``."""
+
+    deviations: Array
+    gaps: GapModel
+
+    @classmethod
+    def of(cls, x: Array, seed: int) -> Self:
+        deviations = np.nanstd(_with_some_value(x), axis=0)
+        deviations[deviations == 0] = 1
+        return cls(deviations, gap_model(x / deviations, seed))
+
+    def filled(self, x: Array) -> Array:
+        """A copy with expected values in the gaps, or ``x`` itself if it has none."""
+        holed = np.flatnonzero(np.isnan(x).any(axis=1))
+        if not len(holed):
+            return x
+        x = x.copy()
+        for span in spans(len(holed), x.shape[1], least=BLOCK_ROWS):
+            block = x[holed[span]]
+            expected = self.gaps.filled(block / self.deviations) * self.deviations
+            x[holed[span]] = np.where(np.isnan(block), expected, block)
+        return x
+
+
+def gap_model(x: Array, seed: int) -> GapModel:
+    """One component more than parallel analysis finds, which does less harm than one too few."""
+    x = _with_some_value(x)
+    found = parallel_analysis(decompose(put_means(x.copy()), scale=True).basis, seed)
+    rank = max(min(found + 1, MAX_RANK, x.shape[1] - 1, len(x) // 3), 1)
+    return fit_with_gaps(x, rank, TOLERANCE)[0]
+
+
+def put_means(x: Array) -> Array:
+    """Put each column's mean in its gaps, in place."""
+    gaps = np.isnan(x)
+    means = np.sum(x, axis=0, where=~gaps) / np.maximum(len(x) - gaps.sum(axis=0), 1)
+    np.copyto(x, means, where=gaps)
+    return x
+
+
+def _with_some_value(x: Array) -> Array:
+    """A sample can miss every value of a sparse column."""
+    return np.where(np.isnan(x).all(axis=0), 0, x)

@@ -1,0 +1,94 @@
+"""Putting columns on one robust scale, on which an ordinary long tail is not far out.
+
+Amounts are skewed, and flags and rare purchases are mostly one value. Held against a normal cloud,
+their largest few percent would all be outliers. Such a tail is measured on a logarithmic scale up
+to where it could plausibly reach, and in proportion beyond, so that a typing error stays gross.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtri
+
+from pcakit.arrays import Array
+from pcakit.diagnostics.robust import MAD
+
+SHOULDER = 0.2
+"""Skew is judged this far in from each end, where a fifth of wild rows cannot fake it."""
+TIP = 0.05
+"""A skewed side is a tail only if, this far in from its end, it is longer than a normal one."""
+SKEW_BY_CHANCE = 4.6
+"""Two standard errors of the log ratio of a normal sample's shoulders, times the root of n."""
+PLAUSIBLE = 5.0
+"""Deviations on the logarithmic scale, which one row in millions passes."""
+COARSE_STEP = 0.5
+"""The deviations that a usual departure from a mostly constant column's value counts for."""
+COARSE_REACH = 30
+"""Times a usual departure, which the amounts of rare purchases seldom pass."""
+
+
+@dataclass(frozen=True)
+class Tail:
+    """Distances from the median bend over at ``knee``, and grow in proportion past ``reach``."""
+
+    knee: float
+    reach: float
+
+    def drawn_in(self, sizes: Array) -> Array:
+        bent = self.knee * np.log1p(np.minimum(sizes, self.reach) / self.knee)
+        return np.asarray(bent * np.maximum(sizes / self.reach, 1))
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """One column's scale. A ``coarse`` column has its median in a great many rows."""
+
+    centre: float
+    spread: float = 1.0
+    below: Tail | None = None
+    above: Tail | None = None
+    coarse: bool = False
+
+    @classmethod
+    def of(cls, column: Array) -> Self:
+        known = column[~np.isnan(column)]
+        centre = float(np.median(known)) if len(known) else 0.0
+        offsets = known - centre
+        if not offsets.any():
+            return cls(centre, coarse=True)
+        if not np.quantile(offsets, [SHOULDER, 1 - SHOULDER]).all():
+            usual = float(np.quantile(np.abs(offsets[offsets != 0]), 1 - SHOULDER, method="lower"))
+            tail = Tail(usual, COARSE_REACH * usual)
+            return cls(centre, usual * np.log(2) / COARSE_STEP, tail, tail, coarse=True)
+        below, above = _long_tail(-offsets), _long_tail(offsets)
+        return cls(centre, _spread(cls(centre, 1, below, above).measured(known)), below, above)
+
+    def measured(self, column: Array) -> Array:
+        """Robust deviations from the median. Gaps stay gaps."""
+        offsets = column - self.centre
+        for sign, tail in ((-1, self.below), (1, self.above)):
+            if tail:
+                side = sign * offsets > 0
+                offsets[side] = sign * tail.drawn_in(sign * offsets[side])
+        return np.asarray(offsets / self.spread)
+
+
+def measured(x: Array, rulers: list[Ruler]) -> Array:
+    return np.array([ruler.measured(column) for ruler, column in zip(rulers, x.T, strict=True)]).T
+
+
+def _long_tail(offsets: Array) -> Tail | None:
+    """The upper tail, if it is long: that of the shifted lognormal with the same shoulders."""
+    lower, upper, tip = np.abs(np.quantile(offsets, [SHOULDER, 1 - SHOULDER, 1 - TIP]))
+    skew = np.log(upper / lower)
+    if skew < SKEW_BY_CHANCE / np.sqrt(len(offsets)) or tip / upper < ndtri(TIP) / ndtri(SHOULDER):
+        return None
+    knee = upper * lower / (upper - lower)
+    return Tail(knee, knee * np.expm1(PLAUSIBLE * skew / -ndtri(SHOULDER)))
+
+
+def _spread(offsets: Array) -> float:
+    """By the median deviation, or by the central 80% if that is wider, as it is with clusters."""
+    low, high = np.quantile(offsets, [0.1, 0.9])
+    return float(max(MAD * np.median(np.abs(offsets)), (high - low) / (2 * ndtri(0.9))))

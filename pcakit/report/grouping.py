@@ -1,0 +1,34 @@
+"""Series made from raw samples: histograms, and clouds coloured by a variable."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from pcakit.arrays import Array
+from pcakit.report.series import MAX_POINTS, Bars, Points
+
+
+def histogram(samples: Mapping[str, Array], bins: int = 40) -> list[Bars]:
+    """Counts of each named sample in shared bins, so the page does not grow with the data."""
+    edges = np.histogram_bin_edges(np.concatenate(list(samples.values())), bins)
+    middles = (edges[:-1] + edges[1:]) / 2
+    return [Bars(name, middles, np.histogram(sample, edges)[0]) for name, sample in samples.items()]
+
+
+def clouds(x: Array, y: Array, groups: Array, labels: Array, most: int = 12) -> list[Points]:
+    """A cloud for each of the largest groups, and one for the rest, thinned alike to fit a page."""
+    shown = np.arange(0, len(x), -(-len(x) // MAX_POINTS) or 1)
+    names, codes, sizes = np.unique(groups[shown], return_inverse=True, return_counts=True)
+    large = np.sort(np.argsort(-sizes, kind="stable")[:most])
+    members = [(str(names[code]) or "(none)", shown[codes == code]) for code in large]
+    members += [("(others)", shown[~np.isin(codes, large)])] * (len(names) > most)
+    return [Points(name, x[rows], y[rows], labels[rows]) for name, rows in members]
+
+
+def coloured(x: Array, y: Array, name: str, by: Array, labels: Array) -> list[Points]:
+    """Points shaded by a number, or in one cloud for each category."""
+    return (
+        [Points(name, x, y, labels, shade=by)]
+        if by.dtype.kind in "fiu"
+        else clouds(x, y, by, labels)
+    )

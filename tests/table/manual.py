@@ -1,0 +1,10 @@
+"""The inputs that the manual's worked example names."""
+
+from sklearn.datasets import load_wine
+
+
+def write_inputs(folder):
+    table = load_wine(as_frame=True).data.iloc[:, :6]
+    table = table.set_axis(["spend", "visits", "tenure", "age", "basket", "rating"], axis=1)
+    table[:150].to_csv(folder / "customers.csv", index=False)
+    table[150:].to_csv(folder / "new.csv", index=False)
