@@ -1,5 +1,6 @@
 """The ``pcakit`` and ``pcakit-APP`` commands, built from each app's settings."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -69,7 +70,9 @@ def launch(cli: cyclopts.App) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        _refuse(f"{place}{error.strerror or error}. Mend that and run the command again.")
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = "Make room for the results" if full else "Mend that"
+        _refuse(f"{place}{error.strerror or error}. {remedy}, and run the command again.")
 
 
 def _new_cli(name: str, purpose: str) -> cyclopts.App:
