@@ -1,8 +1,9 @@
 """The app's entry point and its settings."""
 
 import sys
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -29,19 +30,41 @@ class MonitorApplySettings(TableOptions, ApplySettings):
     pass
 
 
-def watch(fitted: Path) -> None:
+def watch(
+    fitted: Path,
+    *,
+    encoding: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    day_first: bool | None = None,
+) -> None:
     """Read rows from standard input, and print each alarm as a line of JSON.
 
     Parameters
     ----------
     fitted
         The folder of a finished run, or its model.npz.
+    encoding
+        The text encoding, if it is not UTF-8 or UTF-16.
+    decimal
+        The decimal mark.
+    day_first
+        Whether 01/02/2024 is the first of February.
     """
     from pcakit.app.runner import load_model
+    from pcakit.io.tables import Format
+    from pcakit_monitor.lines import text_lines
     from pcakit_monitor.watch import alarm_lines
 
-    for line in alarm_lines(load_model(APP, fitted), sys.stdin):
-        print(line, flush=True)
+    model = load_model(APP, fitted)
+    form = Format(decimal={"point": ".", "comma": ","}.get(decimal or ""), day_first=day_first)
+    lines = text_lines(sys.stdin.buffer, encoding)
+    with closing(lines), suppress(KeyboardInterrupt):
+        for alarm in alarm_lines(model, lines, form, _warn):
+            print(alarm, flush=True)
+
+
+def _warn(message: str) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
 
 
 APP = App(

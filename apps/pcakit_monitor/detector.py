@@ -11,24 +11,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from pcakit.arrays import Array
-from pcakit.diagnostics.folds import contiguous_folds, held_out
+from pcakit.diagnostics.folds import contiguous_folds
 from pcakit.diagnostics.limits import cross_validated, t2_and_spe
 from pcakit.linalg import Basis, decompose
-from pcakit_monitor.filters import held, lagged, smoothed, streaks
+from pcakit_monitor.filters import differences, held, lagged, smoothed
+from pcakit_monitor.guards import Guards, fit_guards
 
 MIN_ROWS = 30
 FOLDS = 10
 DRIFT_LAG, DRIFT_CORRELATION = 15, 0.5
 """A column that still remembers itself this well after this many rows has no level to return to."""
 RIDGE = 100
+"""In rows. It keeps a short baseline from learning dynamics that are only noise."""
 INNOVATION_WEIGHT, LEVEL_WEIGHT = 0.5, 2 / 21
-MARGINS = np.array([1.1, 2.4])
-"""Over the held-out 99th percentiles. Levels wander more than a short baseline shows."""
+"""Of the newest row in the smoothed statistics, which so span 3 and 20 rows."""
+QUANTILE, MARGINS = 0.99, (1.1, 2.4)
+"""Limits are margins over a held-out quantile. Levels wander more than a short baseline shows."""
+EVENT_QUANTILE, EVENT_MARGINS = 0.9999, (1.2, 1.2)
+"""Among thousands of entities, one false alarm in a hundred rows would bury the true ones."""
 VARIANCE_FLOOR = 1e-6
 """Of standardised columns. It lets an exact relation between columns be seen to break."""
-JUMP_MARGIN, RANGE_MARGIN, FROZEN_MARGIN = 3, 6, 3
-"""Times the largest step, held-out excursion and run of equal values in the baseline."""
-LEAST_FROZEN = 20
 
 
 @dataclass(frozen=True)
@@ -54,87 +56,79 @@ class Dynamics:
 
     def whitened(self, inputs: Inputs) -> tuple[Array, Array]:
         surprise = inputs.now - self.mean - (inputs.before - self.mean) @ self.step
-        return surprise @ self.innovation_whitener, (
-            inputs.recent - self.mean
-        ) @ self.level_whitener
+        level = inputs.recent - self.mean
+        return surprise @ self.innovation_whitener, level @ self.level_whitener
 
 
 @dataclass(frozen=True)
 class Detector:
-    """``limits`` (4,) are on innovation, level, T2 and SPE. The other limits are (d,), and infinite
-    where they do not apply. A constant column has a ``reach`` of next to nothing."""
+    """``limits`` (4,) are on innovation, level, T2 and SPE. The other arrays are (d,)."""
 
     centre: Array
     drifting: Array
+    constant: Array
     dynamics: Dynamics
     classic: Basis
     limits: Array
-    jump: Array
-    reach: Array
-    frozen: Array
+    guards: Guards
 
 
-def fit_detector(series: Sequence[Array]) -> tuple[Detector, Array]:
-    """From unbroken stretches (n, d) of healthy rows. Also their held-out statistics over the limits."""
+def fit_detector(series: Sequence[Array], *, events: bool = False) -> tuple[Detector, Array]:
+    """From unbroken stretches (n, d) of healthy rows. Also their held-out statistics over the limits.
+
+    The rolling statistics of ``events`` are smooth by construction: they neither drift nor freeze.
+    """
     if sum(map(len, series)) < MIN_ROWS:
         raise ValueError(f"A baseline needs {MIN_ROWS} rows.")
     centre = np.nanmedian(np.concatenate(series), axis=0)
     series = [held(part, centre) for part in series]
-    x, drifting = np.concatenate(series), _drifting(series)
-    steps = [part - lagged(part, part[0]) for part in series]
-    inputs = _inputs(
-        [np.where(drifting, step, part) for step, part in zip(steps, series, strict=True)]
-    )
+    x = np.concatenate(series)
+    drifting = np.zeros(len(centre), bool) if events else _drifting(series)
+    inputs = _inputs([np.where(drifting, differences(part), part) for part in series])
     folds = contiguous_folds(len(x), FOLDS)
-
-    def statistics(test: Array) -> Array:
-        innovation, level = (
-            np.sum(w**2, axis=1) for w in _dynamics(inputs[~test]).whitened(inputs[test])
-        )
-        innovation = smoothed(innovation, INNOVATION_WEIGHT, x.shape[1])
-        return np.column_stack([innovation, level, t2_and_spe(_classic(x[~test]), x[test])])
-
-    unseen = cross_validated(statistics, folds)
-    limits = np.maximum(np.quantile(unseen, 0.99, axis=0) * [*MARGINS, 1, 1], 1e-9)
-    constant = np.ptp(x, axis=0) == 0
-    excursion = np.max(
-        [np.abs(x[test] - np.median(x[~test], axis=0)).max(axis=0) for test in held_out(folds)],
-        axis=0,
-    )
-    longest = np.max([streaks(step == 0, 0).max(axis=0) for step in steps], axis=0)
+    unseen = cross_validated(lambda test: _statistics(x, inputs, test), folds)
+    limits = _limits(unseen, events)
     detector = Detector(
         centre=centre,
         drifting=drifting,
+        constant=np.ptp(x, axis=0) == 0,
         dynamics=_dynamics(inputs),
         classic=_classic(x),
         limits=limits,
-        jump=np.where(drifting, JUMP_MARGIN * np.abs(np.concatenate(steps)).max(axis=0), np.inf),
-        reach=np.select(
-            [constant, drifting], [1e-9 * np.abs(centre) + 1e-12, RANGE_MARGIN * excursion], np.inf
-        ),
-        frozen=np.where(
-            longest > len(x) / 10, np.inf, np.maximum(FROZEN_MARGIN * longest, LEAST_FROZEN)
-        ),
+        guards=fit_guards(series, drifting, folds, can_freeze=not events),
     )
     return detector, unseen / limits
+
+
+def _statistics(x: Array, inputs: Inputs, test: Array) -> Array:
+    """Innovation, level, T2 and SPE (n, 4) of the test rows, by a fit on the others."""
+    surprise, level = _dynamics(inputs[~test]).whitened(inputs[test])
+    innovation = smoothed(np.sum(surprise**2, axis=1), INNOVATION_WEIGHT, x.shape[1])
+    classic = t2_and_spe(_classic(x[~test]), x[test])
+    return np.column_stack([innovation, np.sum(level**2, axis=1), classic])
+
+
+def _limits(unseen: Array, events: bool) -> Array:
+    quantile, margins = (EVENT_QUANTILE, EVENT_MARGINS) if events else (QUANTILE, MARGINS)
+    joint = np.quantile(unseen[:, :2], quantile, axis=0) * margins
+    classic = np.quantile(unseen[:, 2:], QUANTILE, axis=0)
+    return np.asarray(np.maximum(np.concatenate([joint, classic]), 1e-9))
 
 
 def _drifting(series: Sequence[Array]) -> Array:
     centred = [part - part.mean(axis=0) for part in series]
     memory = sum(np.sum(part[DRIFT_LAG:] * part[:-DRIFT_LAG], axis=0) for part in centred)
+    energy = sum(np.sum(part**2, axis=0) for part in centred)
     varies = np.any([np.ptp(part, axis=0) > 0 for part in series], axis=0)
-    return np.asarray(
-        varies & (memory > DRIFT_CORRELATION * sum(np.sum(part**2, axis=0) for part in centred))
-    )
+    return np.asarray(varies & (memory > DRIFT_CORRELATION * energy))
 
 
 def _inputs(series: Sequence[Array]) -> Inputs:
     now = np.concatenate(series)
     mean = now.mean(axis=0)
     before = np.concatenate([lagged(part, mean) for part in series])
-    return Inputs(
-        now, before, np.concatenate([smoothed(part, LEVEL_WEIGHT, mean) for part in series])
-    )
+    recent = np.concatenate([smoothed(part, LEVEL_WEIGHT, mean) for part in series])
+    return Inputs(now, before, recent)
 
 
 def _whitener(x: Array, varies: Array) -> Array:

@@ -1,6 +1,11 @@
-"""Rolling statistics that turn one entity's events into a series."""
+"""Rolling statistics that turn one entity's events into a series.
 
-from collections.abc import Iterable
+Entities differ far more from each other than from themselves, so an entity's latest window of events
+is compared with its own earlier ones.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,37 +13,103 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pcakit.arrays import Array
 from pcakit_monitor.filters import held
 
+STATISTICS = ("mean", "deviation", "kurtosis")
+HEAVY_TAILS = 5
+"""The kurtosis above which a column, such as an amount of money, is taken on a log scale."""
+LINEAR_SHARE = 0.01
+"""Of a column's values. The log scale turns linear among these smallest, so zero has a place on it."""
+LEAST_EARLIER = 10
+"""Events before the window. Fewer do not show an entity's usual spread."""
+BLOCK = 2**22
+"""Values of overlapping windows that are held at a time."""
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """For each column (d,): its ``median``, the ``knee`` of its log scale (0 if it has none), and
+    the usual ``variance`` within an entity on that scale."""
+
+    window: int
+    median: Array
+    knee: Array
+    variance: Array
+
+    def scaled(self, events: Array) -> Array:
+        return _compressed(events, self.knee) - _compressed(self.median, self.knee)
+
+
+@dataclass(frozen=True)
+class History:
+    """An entity's ``latest`` events (< window, d), and the count, sum and sum of squares (3, d) of
+    those before them."""
+
+    latest: Array
+    sums: Array
+
 
 def feature_names(columns: Iterable[str]) -> list[str]:
-    return [
-        f"{statistic} of {name}"
-        for name in columns
-        for statistic in ("mean", "deviation", "kurtosis")
-    ]
+    return [f"{statistic} of {name}" for name in columns for statistic in STATISTICS]
+
+
+def fit_scaling(events: Array, entities: Sequence[Array], window: int) -> Scaling:
+    """From healthy events (n, d), and the indices of each entity's."""
+    median = np.nanmedian(events, axis=0)
+    events = np.where(np.isnan(events), median, events)
+    knee = np.array([_knee(column) for column in events.T])
+    compressed = _compressed(events, knee)
+    variance = np.mean([compressed[own].var(axis=0) for own in entities], axis=0)
+    return Scaling(window, median, knee, variance + 1e-12)
 
 
 class Rolling:
-    """Remembers an entity's last events. Nothing comes out until it has a whole window of them."""
+    """Follows one entity. Nothing comes out until it has a whole window, and some events before it."""
 
-    def __init__(self, window: int, width: int) -> None:
-        self._window, self._past = window, np.empty((0, width))
+    def __init__(self, scaling: Scaling, history: History | None) -> None:
+        width = len(scaling.median)
+        self._scaling = scaling
+        self.history = history or History(np.empty((0, width)), np.zeros((3, width)))
 
     def extend(self, events: Array) -> Array:
         """Features (m, 3 d) of the last m of the events (n, d)."""
-        x = np.vstack([self._past, events])
-        x = np.nan_to_num(held(x, np.full(x.shape[1], np.nan)))
-        self._past = x[1 - self._window :].copy()
-        if len(x) < self._window:
-            return np.empty((0, 3 * x.shape[1]))
-        windows = sliding_window_view(x, self._window, axis=0)
-        return np.concatenate(
-            [_moments(part) for part in np.array_split(windows, -(-windows.size // 2**22))]
-        )
+        window, width = self._scaling.window, events.shape[1]
+        x = held(np.vstack([self.history.latest, self._scaling.scaled(events)]), np.zeros(width))
+        leaving = x[: max(len(x) - window + 1, 0)]
+        powers = leaving[:, None] ** np.arange(3)[:, None]
+        sums = np.cumsum(np.concatenate([self.history.sums[None], powers]), axis=0)
+        self.history = History(x[len(leaving) :].copy(), sums[-1].copy())
+        early = int(np.sum(sums[:-1, 0, 0] < LEAST_EARLIER))
+        if early == len(leaving):
+            return np.empty((0, len(STATISTICS) * width))
+        windows, earlier = sliding_window_view(x, window, axis=0)[early:], sums[early:-1]
+        step = max(BLOCK // (window * width), 1)
+        blocks = (slice(start, start + step) for start in range(0, len(windows), step))
+        return np.concatenate([self._features(windows[b], earlier[b]) for b in blocks])
+
+    def _features(self, windows: Array, earlier: Array) -> Array:
+        """Mean and deviation are in standard errors, so short and long histories compare."""
+        window = self._scaling.window
+        floor = self._scaling.variance / window  # for an entity that has always done the same
+        mean = windows.mean(axis=2)
+        squares = (windows - mean[..., None]) ** 2
+        variance = squares.mean(axis=2) + floor
+        kurtosis = np.mean(squares**2, axis=2) / variance**2
+
+        count, total, total_of_squares = earlier.swapaxes(0, 1)
+        usual_mean = total / count
+        usual_variance = np.maximum(total_of_squares / count - usual_mean**2, 0) + floor
+        pooled = (window * variance + count * usual_variance) / (window + count)
+        error = np.sqrt(1 / window + 1 / count)
+        shift = (mean - usual_mean) / (np.sqrt(pooled) * error)
+        widening = np.log(variance / usual_variance) / (np.sqrt(2) * error)
+        return np.stack([shift, widening, np.log1p(kurtosis)], axis=2).reshape(len(windows), -1)
 
 
-def _moments(windows: Array) -> Array:
-    mean = windows.mean(axis=2)
-    squares = (windows - mean[..., None]) ** 2 * (np.ptp(windows, axis=2, keepdims=True) > 0)
-    variance = squares.mean(axis=2)
-    kurtosis = np.mean(squares**2, axis=2) / np.maximum(variance**2, 1e-300)
-    return np.stack([mean, np.sqrt(variance), kurtosis], axis=2).reshape(len(windows), -1)
+def _knee(column: Array) -> float:
+    squares = (column - column.mean()) ** 2
+    if np.ptp(column) == 0 or np.mean(squares**2) <= HEAVY_TAILS * squares.mean() ** 2:
+        return 0.0
+    return float(np.quantile(np.abs(column[column != 0]), LINEAR_SHARE))
+
+
+def _compressed(x: Array, knee: Array) -> Array:
+    return np.where(knee > 0, np.arcsinh(x / np.where(knee > 0, knee, 1)), x)

@@ -19,6 +19,11 @@ def lagged(x: Array, before: Array) -> Array:
     return np.concatenate([before[None], x[:-1]])
 
 
+def differences(x: Array) -> Array:
+    """Each row's step from the one before. The first row's is 0."""
+    return np.asarray(x - lagged(x, x[0]))
+
+
 def smoothed(x: Array, weight: float, before: Array | float) -> Array:
     """The exponentially weighted mean in which the newest row has ``weight``."""
     start = (1 - weight) * np.reshape(before, (1, *x.shape[1:]))

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from pcakit.arrays import Array
 from pcakit_monitor.detector import Detector
-from pcakit_monitor.events import Rolling, feature_names
+from pcakit_monitor.events import History, Rolling, Scaling, feature_names
 from pcakit_monitor.scoring import Scores, Stream
 from pcakit_monitor.structure import Structure
 
-BATCH = 20_000
+BATCH = 5_000
+"""Rows scored at a time, which bounds the working memory."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,31 @@ class Readings:
 
 @dataclass(frozen=True)
 class Framing:
-    """Readings become series: over a rolling ``window`` if they are events, and cut at any ``pause``."""
+    """How readings become series: events by their ``scaling``, and the rest cut at any ``pause``."""
 
-    window: int | None
+    scaling: Scaling | None
     pause: float
+
+
+@dataclass(frozen=True)
+class Histories:
+    """Where the baseline left each entity. Their latest events are stacked, up to their ``ends``."""
+
+    entities: Array
+    latest: Array
+    ends: Array
+    sums: Array
+
+    @staticmethod
+    def of(known: dict[str, History]) -> "Histories":
+        latest = [history.latest for history in known.values()]
+        sums = np.array([history.sums for history in known.values()])
+        ends = np.cumsum([len(events) for events in latest])
+        return Histories(np.array(list(known)), np.concatenate(latest), ends, sums)
+
+    def by_name(self) -> dict[str, History]:
+        histories = map(History, np.split(self.latest, self.ends[:-1]), self.sums)
+        return dict(zip(self.entities.tolist(), histories, strict=True))
 
 
 @dataclass(frozen=True)
@@ -53,30 +76,34 @@ class MonitorModel:
     framing: Framing
     detector: Detector
     structure: Structure
+    histories: Histories | None
 
     @property
     def features(self) -> Array:
-        return np.array(
-            feature_names(self.columns.sensors) if self.framing.window else self.columns.sensors
-        )
+        sensors = self.columns.sensors
+        return np.array(feature_names(sensors) if self.framing.scaling else sensors)
+
+    def known(self) -> dict[str, History]:
+        return self.histories.by_name() if self.histories else {}
 
 
 class Follower:
     """Follows one entity's readings, or those of a whole plant."""
 
-    def __init__(self, framing: Framing, width: int) -> None:
+    def __init__(self, framing: Framing, history: History | None = None) -> None:
+        self.rolling = Rolling(framing.scaling, history) if framing.scaling else None
         self._pause, self._latest = framing.pause, np.nan
-        self._rolling = Rolling(framing.window, width) if framing.window else None
         self._stream: Stream | None = None
 
     def series(self, values: Array, seconds: Array) -> Iterator[tuple[Array, Array, bool]]:
         """Stretches of features, each with its rows' indices and whether a pause came before it."""
-        pauses = np.diff(seconds, prepend=self._latest) > self._pause
+        pauses = seconds - np.append(self._latest, seconds[:-1]) > self._pause
         self._latest = seconds[-1]
-        for rows in np.split(np.arange(len(values)), np.flatnonzero(pauses[1:]) + 1):
-            features = self._rolling.extend(values[rows]) if self._rolling else values[rows]
+        for start, end in pairwise([0, *np.flatnonzero(pauses[1:]) + 1, len(values)]):
+            stretch = values[start:end]
+            features = self.rolling.extend(stretch) if self.rolling else stretch
             if len(features):
-                yield rows[-len(features) :], features, bool(pauses[rows[0]])
+                yield np.arange(end - len(features), end), features, bool(pauses[start])
 
     def scores(
         self, detector: Detector, values: Array, seconds: Array
@@ -85,10 +112,8 @@ class Follower:
             if paused or self._stream is None:
                 self._stream = Stream(detector)
             for start in range(0, len(rows), BATCH):
-                yield (
-                    rows[start : start + BATCH],
-                    self._stream.score(features[start : start + BATCH]),
-                )
+                batch = slice(start, start + BATCH)
+                yield rows[batch], self._stream.score(features[batch])
 
 
 def by_entity(entities: Array) -> list[Array]:

@@ -1,11 +1,15 @@
 """From a historian's export, or a log of events, to readings in order of time."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from pcakit.diagnostics.findings import Finding, counted, info, listed
+from pcakit.arrays import Array
+from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
 from pcakit.io.tables import Column, Table, as_matrix
 from pcakit_monitor.app import MonitorSettings
+from pcakit_monitor.filters import held
 from pcakit_monitor.model import Columns, Readings
 
 MAX_SENSORS = 1000
@@ -20,68 +24,99 @@ LABEL_NAMES = (
     "attack",
     "changepoint",
 )
+MAX_LABELS = 3
+"""Distinct cells. A column with a label's name and more of them may be a measurement."""
 HEALTHY_WORDS = ("", "0", "false", "no", "ok", "normal", "healthy", "none")
 
 
-def choose_columns(table: Table, settings: MonitorSettings) -> tuple[Columns, Finding]:
-    dated = next((column for column in table.columns if column.kind == "date"), None)
-    time = table.column(settings.time) if settings.time else dated or table.find(*TIME_NAMES)
-    usual = [
-        column
-        for name in LABEL_NAMES
-        if (column := table.find(name)) and len(column.coded()[1]) <= 3
-    ]
-    labels = [*map(table.column, settings.label), *usual]
+def choose_columns(table: Table, settings: MonitorSettings) -> tuple[Columns, list[Finding]]:
+    time, labels = _time_column(table, settings.time), _label_columns(table, settings)
     by = table.column(settings.by) if settings.by else None
     others = [time, by, *labels, *map(table.column, settings.exclude), *table.identifiers()]
     apart = {column.name for column in others if column}
-    sensors = [
-        column.name
-        for column in table.columns
-        if column.kind == "number" and column.name not in apart
-    ]
+    sensors = [c for c in table.columns if c.kind == "number" and c.name not in apart]
     if not 1 <= len(sensors) <= MAX_SENSORS:
         raise InputError(
-            f"{table.path} has {len(sensors):,} columns of numbers to monitor. Give 1 to {MAX_SENSORS:,}."
+            f"{table.path} has {len(sensors):,} columns of numbers to monitor. "
+            f"Give 1 to {MAX_SENSORS:,}."
         )
-    unused = [column.name for column in table.columns if column.name not in sensors]
-    message = (
-        f"Monitoring {counted(len(sensors), 'column')}."
-        + f" Not sensors: {listed(unused)}." * bool(unused)
+    columns = Columns(
+        sensors=[column.name for column in sensors],
+        time=time.name if time else None,
+        by=by.name if by else None,
+        label=labels[0].name if labels else None,
     )
-    names = [column.name if column else None for column in (time, by, next(iter(labels), None))]
-    return Columns(sensors, names[0], names[1], names[2]), info("columns", message)
+    return columns, list(_account(table, columns, sensors))
 
 
 def read_readings(table: Table, columns: Columns) -> tuple[Readings, list[Finding]]:
     values, findings = as_matrix(table.matching(columns.sensors))
-    time, label = (table.find(name) if name else None for name in (columns.time, columns.label))
-    seconds = table.seconds(time) if time and time.kind != "text" else np.full(table.rows, np.nan)
-    order = np.arange(table.rows)
-    if np.isfinite(seconds).all() and (np.diff(seconds) < 0).any():
-        order = np.argsort(seconds, kind="stable")
-        findings.append(
-            info("sorted-by-time", "The rows were not in order of time, so they were sorted.")
-        )
     if gaps := int(np.isnan(values).sum()):
-        findings.append(
-            info("missing-values", f"{counted(gaps, 'missing reading')} took the last value seen.")
-        )
-    entities = (
-        table.column(columns.by).text().astype(str) if columns.by else np.full(table.rows, "")
-    )
+        message = f"{counted(gaps, 'missing reading')} took the last value seen."
+        findings.append(info("missing-values", message))
+    time, label = (table.find(name) if name else None for name in (columns.time, columns.label))
+    is_timed = time is not None and time.kind in ("date", "number")
+    seconds = table.seconds(time) if time and is_timed else np.full(table.rows, np.nan)
+    order = _in_order_of_time(seconds)
+    if columns.time:
+        findings += _about_times(columns.time, seconds, order)
+    entities = table.column(columns.by).text() if columns.by else np.full(table.rows, "")
     readings = Readings(
         columns=columns,
         rows=order + 1,
         values=values[order],
         times=table.row_names(time)[order],
         seconds=seconds[order],
-        entities=entities[order],
+        entities=entities.astype(str)[order],
         faults=_faults(label)[order] if label else None,
         dated=bool(time and time.kind == "date"),
     )
     return readings, table.findings + findings
 
 
-def _faults(label: Column) -> np.ndarray:
+def _time_column(table: Table, name: str | None) -> Column | None:
+    if name:
+        return table.column(name)
+    dated = (column for column in table.columns if column.kind == "date")
+    return next(dated, None) or table.find(*TIME_NAMES)
+
+
+def _label_columns(table: Table, settings: MonitorSettings) -> list[Column]:
+    named = filter(None, map(table.find, LABEL_NAMES))
+    usual = [column for column in named if len(column.coded()[1]) <= MAX_LABELS]
+    return [*map(table.column, settings.label), *usual]
+
+
+def _account(table: Table, columns: Columns, sensors: list[Column]) -> Iterator[Finding]:
+    message = f"Monitoring {counted(len(sensors), 'column')}."
+    if unused := [column.name for column in table.columns if column.name not in columns.sensors]:
+        message += f" Not sensors: {listed(unused)}."
+    if columns.label:
+        message += f" Alarms are checked against {columns.label}."
+    yield info("columns", message)
+    if rising := [column.name for column in sensors if np.all(np.diff(column.numbers()) > 0)]:
+        yield warning(
+            "rising-columns",
+            f"Always rising, like a clock or a meter, and so bound to alarm: {listed(rising)}. "
+            "Name them with --time or --exclude.",
+        )
+
+
+def _in_order_of_time(seconds: Array) -> Array:
+    """A row without a time stays after the row above it."""
+    return np.argsort(held(seconds[:, None], np.array([-np.inf]))[:, 0], kind="stable")
+
+
+def _about_times(name: str, seconds: Array, order: Array) -> Iterator[Finding]:
+    if unread := int(np.isnan(seconds).sum()):
+        yield warning(
+            "unread-times",
+            f"'{name}' gives no time for {counted(unread, 'row')}, so pauses there go unseen. "
+            "Write times as in 2024-01-31 13:45:00.",
+        )
+    if (np.diff(order) < 0).any():
+        yield info("sorted-by-time", "The rows were not in order of time, so they were sorted.")
+
+
+def _faults(label: Column) -> Array:
     return np.isin(np.char.lower(label.labels().astype(str)), HEALTHY_WORDS, invert=True)

@@ -6,11 +6,11 @@ import numpy as np
 
 from pcakit.arrays import Array
 from pcakit_monitor.detector import INNOVATION_WEIGHT, LEVEL_WEIGHT, Detector, Inputs
-from pcakit_monitor.filters import held, lagged, smoothed, streaks
+from pcakit_monitor.filters import held, lagged, smoothed
+from pcakit_monitor.guards import Sentry
 
 CAUSES = np.array(["sudden change", "shifted level", "lasting offset", "out of range", "frozen"])
-SETTLED = 20
-"""Rows back at its old level after which a column's jump is forgotten."""
+TINY = 1e-300
 
 
 @dataclass(frozen=True)
@@ -30,65 +30,44 @@ class Stream:
     """One unbroken series of rows. It remembers a few numbers for each column."""
 
     def __init__(self, detector: Detector) -> None:
-        self._detector, width = detector, len(detector.centre)
-        self._last = np.full(width, np.nan)
+        self._detector, self._sentry = detector, Sentry(detector.guards)
+        self._last = np.full(len(detector.centre), np.nan)
         self._input = self._recent = detector.dynamics.mean
-        self._innovation = float(np.isinf(detector.reach).sum() + detector.drifting.sum())
-        self._unchanged = np.zeros(width, int)
-        self._jumps: dict[
-            int, tuple[float, float, int]
-        ] = {}  # column -> old level, size, rows back
+        self._innovation = float(np.sum(~detector.constant))  # its healthy mean
 
     def score(self, rows: Array) -> Scores:
         detector, dynamics = self._detector, self._detector.dynamics
-        known = held(rows, self._last)
-        steps = np.nan_to_num(known - lagged(known, self._last))
-        x = np.where(np.isnan(known), detector.centre, known)
-        now = np.where(detector.drifting, steps, x)
-        inputs = Inputs(now, lagged(now, self._input), smoothed(now, LEVEL_WEIGHT, self._recent))
-        surprise, level = dynamics.whitened(inputs)
+        x, steps = self._filled(rows)
+        surprise, level = dynamics.whitened(self._inputs(np.where(detector.drifting, steps, x)))
         innovation = smoothed(np.sum(surprise**2, axis=1), INNOVATION_WEIGHT, self._innovation)
-        unchanged = streaks(steps == 0, self._unchanged)
-        guards = np.stack(
-            [
-                self._offsets(x, steps),
-                np.abs(x - detector.centre) / detector.reach,
-                unchanged / detector.frozen,
-            ]
-        )
-        guards = np.where(
-            guards > 1, np.minimum(guards, 100), 0
-        )  # they are yes or no, and no trend
-        self._last, self._input, self._recent = known[-1], now[-1], inputs.recent[-1]
-        self._innovation, self._unchanged = innovation[-1], unchanged[-1]
+        self._innovation = innovation[-1]
+
         joint = np.column_stack([innovation, np.sum(level**2, axis=1)]) / detector.limits[:2]
+        guards = self._sentry.ratios(x - detector.centre, steps)
         ratios = np.hstack([joint, guards.max(axis=2).T])
-        faults = [
-            _faults(surprise, dynamics.innovation_whitener),
-            _faults(level, dynamics.level_whitener),
+        by_cause = [
+            _contributions(surprise, dynamics.innovation_whitener),
+            _contributions(level, dynamics.level_whitener),
+            *guards,
         ]
-        blame = np.concatenate([faults, guards])[ratios.argmax(axis=1), np.arange(len(x))]
-        return Scores(x, ratios, blame / np.maximum(blame.sum(axis=1, keepdims=True), 1e-300))
+        blame = np.array(by_cause)[ratios.argmax(axis=1), np.arange(len(x))]
+        return Scores(x, ratios, blame / np.maximum(blame.sum(axis=1, keepdims=True), TINY))
 
-    def _offsets(self, x: Array, steps: Array) -> Array:
-        """After a jump, how far a drifting column stays from its old level, over half that jump."""
-        jumped, ratios = np.abs(steps) > self._detector.jump, np.zeros_like(x)
-        for column in {*self._jumps, *np.flatnonzero(jumped.any(axis=0)).tolist()}:
-            jump = self._jumps.pop(column, None)
-            for row, (value, step) in enumerate(zip(x[:, column], steps[:, column], strict=True)):
-                if jump is None and jumped[row, column]:
-                    jump = value - step, abs(step), 0
-                if jump is not None:
-                    level, size, back = jump
-                    ratios[row, column] = ratio = 2 * abs(value - level) / size
-                    jump = (level, size, 0 if ratio > 1 else back + 1) if back < SETTLED else None
-            if jump is not None:
-                self._jumps[column] = jump
-        return ratios
+    def _filled(self, rows: Array) -> tuple[Array, Array]:
+        """Rows without gaps, and their steps. Until a column is first seen, it rests at its centre."""
+        known = held(rows, self._last)
+        steps = known - lagged(known, self._last)
+        self._last = known[-1].copy()
+        x = np.where(np.isnan(known), self._detector.centre, known)
+        return x, np.where(np.isnan(steps), 0, steps)
+
+    def _inputs(self, now: Array) -> Inputs:
+        inputs = Inputs(now, lagged(now, self._input), smoothed(now, LEVEL_WEIGHT, self._recent))
+        self._input, self._recent = now[-1].copy(), inputs.recent[-1].copy()
+        return inputs
 
 
-def _faults(whitened: Array, whitener: Array) -> Array:
+def _contributions(whitened: Array, whitener: Array) -> Array:
     """How much of the distance would go if each column alone were corrected (Alcala and Qin, 2009)."""
-    return np.asarray(
-        (whitened @ whitener.T) ** 2 / np.maximum(np.sum(whitener**2, axis=1), 1e-300)
-    )
+    gains = np.einsum("ij,ij->i", whitener, whitener)
+    return np.asarray((whitened @ whitener.T) ** 2 / np.maximum(gains, TINY))

@@ -10,11 +10,16 @@ from pcakit.linalg import Basis, decompose
 MEASURES = (
     "PC1's share of the variance",
     "Turn of the leading subspace (degrees)",
-    "Spread of the scores (times the baseline's)",
+    "Spread of the scores (baseline: 1)",
     "Largest correlation between scores",
 )
+NAMES = tuple(measure.partition(" (")[0] for measure in MEASURES)
 LEADING = 3
+"""Axes followed. Later ones are too alike in variance for a window to place them."""
 WINDOWS = 200
+"""About as many as a chart can show."""
+BASELINE_WINDOWS, SHORTEST, LONGEST = 5, 15, 500
+"""A window is a fifth of the baseline, so that this shows a range, within these numbers of rows."""
 MARGIN = 1.0
 """How far outside the baseline's range a window must lie, in widths of that range."""
 
@@ -36,12 +41,11 @@ class Structure:
 
 def fit_structure(x: Array) -> Structure:
     basis = decompose(x, max(min(LEADING, x.shape[1] // 2), 1), scale=True).basis
-    window = min(max(len(x) // 5, 15), 500)
+    window = min(max(len(x) // BASELINE_WINDOWS, SHORTEST), LONGEST)
     measures = Structure(basis, window, np.empty(0)).trace(x)[1]
     low, high = measures.min(axis=0), measures.max(axis=0)
-    return Structure(
-        basis, window, np.stack([low - MARGIN * (high - low), high + MARGIN * (high - low)])
-    )
+    margin = MARGIN * (high - low)
+    return Structure(basis, window, np.stack([low - margin, high + margin]))
 
 
 def _measure(basis: Basis, window: Array) -> list[float]:

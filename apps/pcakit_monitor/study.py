@@ -1,4 +1,4 @@
-"""Fitting on the baseline, scoring the rest, and merging alarms into episodes."""
+"""Scoring readings, and merging their alarms into episodes."""
 
 from dataclasses import dataclass, replace
 
@@ -6,16 +6,15 @@ import numpy as np
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.limits import t2_and_spe
-from pcakit_monitor.detector import fit_detector
-from pcakit_monitor.filters import held
-from pcakit_monitor.model import Follower, Framing, MonitorModel, Readings, by_entity
-from pcakit_monitor.scoring import CAUSES
-from pcakit_monitor.structure import fit_structure
+from pcakit_monitor.baseline import HeldOut
+from pcakit_monitor.events import History
+from pcakit_monitor.model import Follower, MonitorModel, Readings, by_entity
+from pcakit_monitor.scoring import CAUSES, Scores
 
-PAUSE = 20
-"""Usual steps between readings, beyond which the rows on either side are not neighbours."""
 EPISODE_GAP = 10
 """Alarms at most this many rows apart are one episode."""
+MOST_BLAMED, LEAST_BLAME = 3, 0.2
+"""How many columns are named, and the least share of the leader's blame that earns it."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +27,17 @@ class Episode:
     peak: float
     cause: str
     blame: Array
+    culprits: str
 
 
 @dataclass(frozen=True)
 class Scored:
     """For each reading, over their limits: the ``ratios`` by cause, and ``classic`` T2 and SPE.
 
-    They are NaN until an entity has a whole window, and held-out values within the baseline.
+    They are NaN until an entity has enough events, and held-out values within the baseline.
     """
 
+    baseline: int
     ratios: Array
     classic: Array
     episodes: list[Episode]
@@ -45,74 +46,71 @@ class Scored:
 
     @property
     def score(self) -> Array:
-        return np.asarray(np.fmax.reduce(self.ratios, axis=1))
+        return np.asarray(self.ratios.max(axis=1))
 
 
-def healthy_series(
-    readings: Readings, baseline: int, window: int
-) -> tuple[Framing, list[tuple[Array, Array]]]:
-    """How to frame these readings, and the baseline's stretches as (indices, features)."""
-    steps = np.diff(readings.seconds[:baseline])
-    pause = PAUSE * np.median(steps[steps > 0]) if (steps > 0).any() else np.inf
-    framing = Framing(window, np.inf) if readings.columns.by else Framing(None, float(pause))
-    return framing, [
-        (own[rows], features)
-        for own in by_entity(readings.entities[:baseline])
-        for rows, features, _ in Follower(framing, readings.values.shape[1]).series(
-            readings.values[own], readings.seconds[own]
-        )
-    ]
+def score_new(model: MonitorModel, readings: Readings) -> Scored:
+    """Readings that come after the baseline, so that each entity goes on from its history."""
+    return _scored(model, readings, _follow(model, readings, model.known()), baseline=0)
 
 
-def fit_and_score(
-    readings: Readings, baseline: int, framing: Framing, healthy: list[tuple[Array, Array]]
-) -> tuple[MonitorModel, Scored]:
-    rows = np.concatenate([indices for indices, _ in healthy])
-    detector, unseen = fit_detector([features for _, features in healthy])
-    x = np.concatenate([held(features, detector.centre) for _, features in healthy])
-    model = MonitorModel(readings.columns, framing, detector, fit_structure(x[np.argsort(rows)]))
-    scored = score(model, readings, baseline)
+def score_own(model: MonitorModel, readings: Readings, baseline: int, held_out: HeldOut) -> Scored:
+    """Readings that start with the baseline."""
+    scored = _scored(model, readings, _follow(model, readings, {}), baseline)
     ratios, classic = scored.ratios.copy(), scored.classic.copy()
-    ratios[rows], classic[rows] = (
-        np.pad(unseen[:, :2], ((0, 0), (0, len(CAUSES) - 2))),
-        unseen[:, 2:],
-    )
-    return model, replace(scored, ratios=ratios, classic=classic)
+    ratios[held_out.rows] = 0
+    ratios[held_out.rows, :2], classic[held_out.rows] = np.hsplit(held_out.ratios, 2)
+    return replace(scored, ratios=ratios, classic=classic)
 
 
-def score(model: MonitorModel, readings: Readings, baseline: int = 0) -> Scored:
-    """Episodes are looked for after the first ``baseline`` rows."""
-    count, detector, episodes = len(readings.values), model.detector, []
-    ratios, x = (
-        np.full((count, len(CAUSES)), np.nan),
-        np.full((count, len(detector.centre)), np.nan),
-    )
-    blame = np.zeros(x.shape, np.float32)
+def most_blamed(blame: Array) -> Array:
+    order = np.argsort(-blame, kind="stable")[:MOST_BLAMED]
+    return np.asarray(order[blame[order] >= LEAST_BLAME * blame.max()])
+
+
+def _follow(model: MonitorModel, readings: Readings, known: dict[str, History]) -> Scores:
+    count, width = len(readings.values), len(model.features)
+    values, blame = np.zeros((count, width)), np.zeros((count, width), np.float32)
+    ratios = np.full((count, len(CAUSES)), np.nan)
     for own in by_entity(readings.entities):
-        follower = Follower(model.framing, readings.values.shape[1])
-        for rows, scores in follower.scores(detector, readings.values[own], readings.seconds[own]):
-            ratios[own[rows]], x[own[rows]], blame[own[rows]] = (
-                scores.ratios,
-                scores.values,
-                scores.blame,
-            )
-        alarms = np.flatnonzero((ratios[own].max(axis=1) > 1) & (own >= baseline))
-        runs = np.split(own[alarms], np.flatnonzero(np.diff(alarms) > EPISODE_GAP) + 1)
-        episodes += [_episode(run, ratios[run], blame[run]) for run in runs if len(run)]
-    scored, classic = np.flatnonzero(np.isfinite(ratios[:, 0])), np.full((count, 2), np.nan)
-    classic[scored] = t2_and_spe(detector.classic, x[scored]) / detector.limits[2:]
-    ends, structure = model.structure.trace(x[scored])
-    return Scored(
-        ratios,
-        classic,
-        sorted(episodes, key=lambda episode: episode.first),
-        scored[ends],
-        structure,
-    )
+        follower = Follower(model.framing, known.get(readings.entities[own[0]]))
+        batches = follower.scores(model.detector, readings.values[own], readings.seconds[own])
+        for positions, scores in batches:
+            rows = own[positions]
+            values[rows], ratios[rows], blame[rows] = scores.values, scores.ratios, scores.blame
+    return Scores(values, ratios, blame)
 
 
-def _episode(rows: Array, ratios: Array, blame: Array) -> Episode:
-    cause = CAUSES[np.bincount(ratios.argmax(axis=1)).argmax()]
+def _scored(model: MonitorModel, readings: Readings, scores: Scores, baseline: int) -> Scored:
+    rows = np.flatnonzero(~np.isnan(scores.ratios[:, 0]))
+    values, classic = scores.values[rows], np.full((len(scores.values), 2), np.nan)
+    if len(rows):
+        classic[rows] = t2_and_spe(model.detector.classic, values) / model.detector.limits[2:]
+    ends, structure = model.structure.trace(values)
+    features = model.features
+    episodes = [_episode(run, scores, features) for run in _runs(readings, scores, baseline)]
+    return Scored(baseline, scores.ratios, classic, episodes, rows[ends], structure)
+
+
+def _runs(readings: Readings, scores: Scores, baseline: int) -> list[Array]:
+    """The rows in alarm of each episode after the baseline, in order of their start."""
+    alarms, runs = scores.alarms, []
+    alarms[:baseline] = False
+    for own in by_entity(readings.entities):
+        if len(positions := np.flatnonzero(alarms[own])):
+            breaks = np.flatnonzero(np.diff(positions) > EPISODE_GAP) + 1
+            runs += np.split(own[positions], breaks)
+    return sorted(runs, key=lambda run: run[0])
+
+
+def _episode(rows: Array, scores: Scores, features: Array) -> Episode:
+    ratios, blame = scores.ratios[rows], scores.blame[rows].mean(axis=0)
     return Episode(
-        int(rows[0]), int(rows[-1]), len(rows), float(ratios.max()), str(cause), blame.mean(axis=0)
+        first=int(rows[0]),
+        last=int(rows[-1]),
+        alarms=len(rows),
+        peak=float(ratios.max()),
+        cause=str(CAUSES[np.bincount(ratios.argmax(axis=1)).argmax()]),
+        blame=blame,
+        culprits="; ".join(f"{features[j]} ({blame[j]:.0%})" for j in most_blamed(blame)),
     )

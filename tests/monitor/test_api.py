@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+from pcakit_monitor import ProcessMonitor
+from pcakit_monitor.scoring import Stream
+
+STEADY, DRIFTING, CONSTANT = 1, 4, 5
+
+
+def fitted(seed=0):
+    """A monitor, and 1,000 more healthy rows."""
+    rng = np.random.default_rng(seed)
+    steady = rng.normal(size=(2500, 1)) + rng.normal(10, 0.5, (2500, 4))
+    drift = lfilter([0.05], [1, -0.995], rng.normal(size=2500))
+    x = np.column_stack([steady, drift, np.full(2500, 0.1)])
+    return ProcessMonitor().fit(x[:1500]), x[1500:]
+
+
+def blamed(monitor, rows, during):
+    return monitor.contributions(rows)[during].mean(axis=0).argmax()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_healthy_rows_seldom_alarm(seed):
+    monitor, rows = fitted(seed)
+    assert monitor.alarms(rows).mean() < 0.02
+
+
+@pytest.mark.parametrize("column", [STEADY, DRIFTING])
+def test_a_frozen_sensor_is_caught_and_blamed(column):
+    monitor, rows = fitted()
+    rows[200:500, column] = rows[200, column]
+    assert monitor.alarms(rows)[225:500].all()
+    assert blamed(monitor, rows, slice(225, 500)) == column
+
+
+def test_a_constant_tag_that_starts_to_move_is_caught_and_blamed():
+    monitor, rows = fitted()
+    rows[200:, CONSTANT] += np.linspace(0.001, 0.01, 800)
+    assert monitor.alarms(rows)[200:].all()
+    assert blamed(monitor, rows, slice(200, None)) == CONSTANT
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(("column", "size"), [(STEADY, 2), (DRIFTING, 0.8), (DRIFTING, -3)])
+def test_an_offset_is_blamed_for_as_long_as_it_lasts_and_no_longer(seed, column, size):
+    monitor, rows = fitted(seed)
+    rows[100:800, column] += size
+    alarms = monitor.alarms(rows)
+    assert alarms[110:800].all()
+    assert alarms[840:].mean() < 0.05
+    assert blamed(monitor, rows, slice(110, 800)) == column
+
+
+def test_an_offset_that_fades_quickly_stops_alarming():
+    monitor, rows = fitted()
+    rows[100:200, DRIFTING] += np.linspace(8, 0, 100)
+    assert monitor.alarms(rows)[250:].mean() < 0.03
+
+
+def test_later_rows_never_change_an_earlier_verdict():
+    monitor, rows = fitted()
+    rows[100:300, DRIFTING] += 2
+    rows[:5, 0] = rows[400:450, STEADY] = np.nan
+    whole = monitor.decision_function(rows)
+    for end in (1, 3, 101, 299, 430):
+        np.testing.assert_allclose(monitor.decision_function(rows[:end]), whole[:end])
+    stream = Stream(monitor.detector_)
+    np.testing.assert_allclose([stream.score(row[None]).ratios.max() for row in rows], whole)
