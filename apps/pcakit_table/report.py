@@ -46,9 +46,11 @@ def of_study(study: Study) -> list[Section]:
 
 
 def of_rows(rows: Rows) -> list[Section]:
-    x, y = rows.scores.T
-    points = Points("rows", x, y, rows.ids, written=len(rows.ids) <= WRITTEN)
-    guide = "The origin is the mean of the fitted rows."
+    gross = is_gross(rows.distances)
+    drawn = ~gross | gross.all()  # one wild row would squeeze all others into a dot
+    (x, y), ids = rows.scores[drawn].T, rows.ids[drawn]
+    points = Points("rows", x, y, ids, written=len(ids) <= WRITTEN)
+    guide = "The origin is the mean of the fitted rows. For gross outliers, see the outlier map."
     chart = Chart("On the saved axes", guide, Axis("PC1"), Axis("PC2"), [points])
     return [Section("The new rows", [chart, _outlier_map(rows)])]
 

@@ -33,7 +33,7 @@ def test_loadings_contributions_and_cos2_follow_from_the_correlation_matrix(run)
     np.testing.assert_allclose(loadings["cos2_PC1"], variances * axes**2)
     assert results.table("eigenvalues.csv")["eigenvalue"][0] == pytest.approx(variances)
     assert "c, d and a rise and fall together" in results.summary["meanings"][0]
-    assert results.findings.keys() == {"columns"}
+    assert {finding["severity"] for finding in results.summary["findings"]} == {"info"}
 
 
 @pytest.mark.parametrize(
