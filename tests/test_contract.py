@@ -1,8 +1,10 @@
 """What every app keeps to. An app joins these tests by registering its entry point."""
 
+import dataclasses
 import json
 import re
 import sys
+import typing
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from sandbox import BIN, ROOT, refusal, shell, succeed
 from pcakit.app.contract import installed_apps
 from pcakit.app.runner import load_model
 from pcakit.app.settings import Stage
+from pcakit.io.archive import FORMAT
 
 APPS = [
     pytest.param(app, id=name, marks=pytest.mark.xdist_group(name))
@@ -103,3 +106,21 @@ def test_help_imports_nothing_heavy(app):
 def test_every_setting_is_described(app):
     for model in (app.settings, app.apply_settings):
         assert [name for name, field in model.model_fields.items() if not field.description] == []
+
+
+def stored_fields(kind):
+    """The tree of field names under a type, which is all that a model file depends on."""
+    if dataclasses.is_dataclass(kind):
+        hints = typing.get_type_hints(kind)
+        return {field.name: stored_fields(hints[field.name]) for field in dataclasses.fields(kind)}
+    if typing.get_origin(kind) is np.ndarray:
+        return "array"
+    parts = [stored_fields(part) for part in typing.get_args(kind) if part is not Ellipsis]
+    return parts or getattr(kind, "__name__", kind)
+
+
+def test_the_model_keeps_the_fields_of_its_format(app):
+    recorded = json.loads((ROOT / f"tests/formats/{FORMAT}.json").read_text())
+    assert stored_fields(app.stages().model) == recorded[app.name], (
+        "raise FORMAT, and add a migration"
+    )
