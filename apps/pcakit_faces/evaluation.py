@@ -159,7 +159,7 @@ def assess_strangers(
     people = faces.people
     if len(np.unique(people)) < 3:
         return None
-    image_folds = list(splits.held_out_images(people, rng)) or [np.zeros(len(people), bool)]
+    image_folds = splits.held_out_images(people, rng) or [np.zeros(len(people), bool)]
     enrolled, strangers, named = [], [], []
     absences = splits.until(TEST_IMAGES, splits.held_out_people(people, rng))
     for turn, absent in enumerate(track(absences, "testing strangers")):

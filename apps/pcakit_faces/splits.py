@@ -1,22 +1,18 @@
 """Ways to hold faces out. Each yields a mask of the images to test on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from pcakit.arrays import Array
+from pcakit.diagnostics.folds import held_out, stratified_folds
 
 FOLDS = 5
 
 
-def held_out_images(people: Array, rng: np.random.Generator) -> Iterator[Array]:
+def held_out_images(people: Array, rng: np.random.Generator) -> list[Array]:
     """Each image in turn, while its person stays enrolled. An only image is never held out."""
-    _, codes, sizes = np.unique(people, return_inverse=True, return_counts=True)
-    by_person = np.lexsort((rng.random(len(people)), codes))
-    folds = np.empty(len(people), int)
-    folds[by_person] = np.arange(len(people)) % FOLDS
-    folds[sizes[codes] == 1] = -1
-    return (folds == fold for fold in range(FOLDS) if fold in folds)
+    return held_out(stratified_folds(people, FOLDS, rng))
 
 
 def held_out_people(people: Array, rng: np.random.Generator, folds: int = FOLDS) -> Iterator[Array]:
@@ -25,11 +21,13 @@ def held_out_people(people: Array, rng: np.random.Generator, folds: int = FOLDS)
     return (np.isin(people, group) for group in np.array_split(everyone, min(folds, len(everyone))))
 
 
-def until(enough: int, masks: Iterator[Array]) -> list[Array]:
+def until(enough: int, masks: Iterable[Array]) -> list[Array]:
     """As many masks as it takes to hold out ``enough`` images, which bounds the cost of a test."""
-    taken: list[Array] = []
-    while sum(mask.sum() for mask in taken) < enough and (mask := next(masks, None)) is not None:
+    taken = []
+    for mask in masks:
         taken.append(mask)
+        if np.sum(taken) >= enough:
+            break
     return taken
 
 
