@@ -7,8 +7,9 @@ import numpy as np
 from pcakit.arrays import Array
 from pcakit.diagnostics.folds import stratified_folds
 from pcakit.diagnostics.limits import chi_square_limit, cross_validated, t2_and_spe
+from pcakit.linalg.gaps import mean_filled
 from pcakit_cascade.ensemble import FOLDS
-from pcakit_cascade.views import Features, View, filled, reduced, varying
+from pcakit_cascade.views import Features, View, reduced, varying
 
 RANK = 10
 """Components. Later ones are too unsteady in a small table to measure a distance along."""
@@ -38,7 +39,8 @@ def learn_familiar(table: Features, groups: Array, rng: np.random.Generator) -> 
 
 
 def _fitted(x: Array) -> View:
-    return reduced("all", filled(x), varying(filled(x)), RANK)
+    complete = mean_filled(x)
+    return reduced("all", complete, varying(complete), RANK)
 
 
 def _distances(view: View, x: Array) -> Array:

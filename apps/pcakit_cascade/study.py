@@ -7,13 +7,14 @@ import numpy as np
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, listed, warning
 from pcakit.linalg.blocks import own_threads
+from pcakit.linalg.gaps import mean_filled
 from pcakit_cascade.app import CascadeSettings
 from pcakit_cascade.ensemble import Cascade, Grid, fit_cascade
 from pcakit_cascade.evaluation import Assessment, assess
 from pcakit_cascade.importance import feature_weights
 from pcakit_cascade.novelty import Familiar, learn_familiar
 from pcakit_cascade.read import Samples
-from pcakit_cascade.views import Features, explained_by_class, filled
+from pcakit_cascade.views import Features, explained_by_class
 
 LARGE = 2000
 """Samples beyond which each shuffle is slow, so that only the fewest are run."""
@@ -98,7 +99,7 @@ def study(samples: Samples, settings: CascadeSettings) -> tuple[CascadeModel, St
 
 
 def _ranking(samples: Samples, cascade: Cascade, names: Array, classes: Array) -> Ranking:
-    weights, x = feature_weights(cascade, len(samples.features)), filled(samples.values)
+    weights, x = feature_weights(cascade, len(samples.features)), mean_filled(samples.values)
     centred = x - x.mean(axis=0)
     explained = explained_by_class(centred, np.sum(centred**2, axis=0), classes)
     highest = names[

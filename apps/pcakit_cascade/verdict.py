@@ -7,11 +7,11 @@ import numpy as np
 from pcakit.app.contract import Figure, Outcome
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
+from pcakit.linalg.gaps import mean_filled
 from pcakit_cascade.evaluation import Assessment
 from pcakit_cascade.metrics import recalls
 from pcakit_cascade.read import Samples
 from pcakit_cascade.study import FEWEST_SHUFFLES, Study
-from pcakit_cascade.views import filled
 
 FEW = 5
 """Independent samples. A smaller class cannot be in every fold."""
@@ -86,7 +86,7 @@ def _doubts(samples: Samples, study: Study, real: bool) -> Iterator[Finding]:
             "missing-values",
             f"{counted(gaps, 'missing value')} took the mean of each fold's training rows.",
         )
-    if len(flat := samples.features[np.ptp(filled(samples.values), axis=0) == 0]):
+    if len(flat := samples.features[np.ptp(mean_filled(samples.values), axis=0) == 0]):
         yield info(
             "constant-features", f"These never vary, and say nothing of the class: {listed(flat)}."
         )

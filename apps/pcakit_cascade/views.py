@@ -9,6 +9,7 @@ from scipy.stats import rankdata
 
 from pcakit.arrays import Array
 from pcakit.linalg import Basis, decompose
+from pcakit.linalg.gaps import mean_filled
 
 ViewName = Literal["all", "ranks", "top"]
 
@@ -54,14 +55,6 @@ class Features:
         return names[: 1 + (width >= MIN_RANKED) + (width > TOP_FEATURES)]
 
 
-def filled(x: Array) -> Array:
-    """Gaps take their column's mean."""
-    gaps = np.isnan(x)
-    if not gaps.any():
-        return x
-    return np.where(gaps, np.nansum(x, axis=0) / np.maximum(np.sum(~gaps, axis=0), 1), x)
-
-
 def varying(x: Array) -> Array:
     """The indices of the columns that hold more than a constant or dust, and at least one."""
     spread = np.ptp(x, axis=0)
@@ -97,7 +90,7 @@ class Training:
 
     def __init__(self, table: Features, rows: Array, most: int = MAX_COMPONENTS) -> None:
         self.table, self.rows, self._most = table, rows, most
-        self._x = filled(table.values[rows])
+        self._x = mean_filled(table.values[rows])
         self._varying = varying(self._x)
         self._unsupervised: dict[ViewName, tuple[View, Array]] = {}
 
@@ -114,7 +107,7 @@ class Training:
             view = reduced(name, self._x, self._varying[best], self._most)
             return view, view.scores(self.table)
         if name not in self._unsupervised:
-            x = self._x if name == "all" else filled(self.table.ranks[self.rows])
+            x = self._x if name == "all" else mean_filled(self.table.ranks[self.rows])
             view = reduced(name, x, self._varying if name == "all" else varying(x), self._most)
             self._unsupervised[name] = view, view.scores(self.table)
         return self._unsupervised[name]

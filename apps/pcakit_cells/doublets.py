@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
 from pcakit.linalg import decompose
+from pcakit.linalg.rows import in_batches
 from pcakit_cells.store import times_rows, with_entries
 
 BATCH = 4000
@@ -31,7 +32,7 @@ def score_doublets(counts: Matrix, depths: Array, rng: np.random.Generator) -> t
     scores = np.full(cells, np.nan)
     if cells < MIN_CELLS:
         return scores, np.zeros(cells, bool)
-    for batch in np.array_split(rng.permutation(cells), -(-cells // BATCH)):
+    for batch in in_batches(rng.permutation(cells), BATCH):
         scores[batch] = _score_batch(counts[batch], depths[batch], rng)
     cut = np.quantile(scores, 1 - min(RATE_PER_CELL * cells, MAX_RATE))
     return scores, scores >= max(cut, FLAG_SCORE)
@@ -58,7 +59,7 @@ def _embedded(counts: Matrix, depths: Array, target: float) -> Array:
 def _artificial_shares(points: Array, cells: int) -> Array:
     """The first ``cells`` points are real. Each is its own nearest point, which does not count."""
     lengths, shares = np.sum(points**2, axis=1), []
-    for block in np.array_split(points[:cells], -(-cells // BLOCK)):
+    for block in in_batches(points[:cells], BLOCK):
         order = np.argpartition(lengths - 2 * block @ points.T, NEIGHBOURS, axis=1)
         shares.append(np.sum(order[:, : NEIGHBOURS + 1] >= cells, axis=1) / NEIGHBOURS)
     return np.concatenate(shares)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.association import r_squared
+from pcakit.linalg.rows import evenly_spaced
 from pcakit_cells.annotations import BARCODE, as_text
 from pcakit_cells.filters import METRICS, REASONS, Limits, Rules, judge_cells
 from pcakit_cells.model import CellModel
@@ -87,7 +88,7 @@ def study_of(
     """``cells`` are the kept ones. ``groupings`` name annotations that are categories for certain."""
     variables = dict(islice(_covariates(cells, groupings), MAX_COVARIATES))
     leading = scores[:, :JUDGED]
-    shown = np.unique(np.linspace(0, len(cells) - 1, SHOWN_CELLS).astype(int))
+    shown = evenly_spaced(len(cells), SHOWN_CELLS)
     return Study(
         samples=samples,
         scores=leading[shown],

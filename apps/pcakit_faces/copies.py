@@ -5,7 +5,8 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from pcakit.arrays import Array
-from pcakit_faces.frames import all_resized, flat, unit_rows
+from pcakit.linalg.rows import in_batches, unit_rows
+from pcakit_faces.frames import all_resized, flat
 
 THUMBNAIL = (32, 32)
 SAME_IMAGE = 0.9995
@@ -16,6 +17,6 @@ def copy_groups(images: Array) -> Array:
     """A number (n,) for each image, which it shares with its copies alone."""
     thumbnails = flat(all_resized(images, THUMBNAIL))
     patterns = unit_rows(thumbnails - thumbnails.mean(axis=1, keepdims=True))
-    blocks = np.array_split(patterns, -(-len(patterns) // 1000))
+    blocks = in_batches(patterns, 1000)
     alike = sp.vstack([sp.csr_array(block @ patterns.T > SAME_IMAGE) for block in blocks])
     return np.asarray(connected_components(alike, directed=False)[1])

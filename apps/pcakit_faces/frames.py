@@ -37,8 +37,3 @@ def shifted(images: Array, down: int, right: int) -> Array:
 
 def flat(images: Array) -> Array:
     return images.reshape(len(images), -1)
-
-
-def unit_rows(rows: Array) -> Array:
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return np.asarray(rows / np.where(lengths > 0, lengths, 1))

@@ -13,8 +13,9 @@ import numpy as np
 from pcakit.arrays import Array
 from pcakit.estimators.discriminant import ClassScatter
 from pcakit.linalg import decompose
+from pcakit.linalg.rows import in_batches, unit_rows
 from pcakit_faces import splits
-from pcakit_faces.frames import mirrored, unit_rows
+from pcakit_faces.frames import mirrored
 from pcakit_faces.views import VIEWS, describe
 
 RIDGES = (0.3, 0.05)
@@ -114,7 +115,7 @@ def _galleries(features: Array, people: Array, ridges: Sequence[float]) -> Itera
 def _best(gallery: Gallery, features: Array) -> tuple[Array, Array]:
     """The index and the cosine of each face's nearest enrolled one."""
     nearest, scores = [], []
-    for batch in np.array_split(features, -(-len(features) // 1000)):
+    for batch in in_batches(features, 1000):
         similarity = gallery.similarity(batch)
         nearest.append(similarity.argmax(axis=1))
         scores.append(similarity.max(axis=1))

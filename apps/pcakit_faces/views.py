@@ -9,7 +9,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from pcakit.arrays import Array
-from pcakit_faces.frames import all_resized, flat, shape_with, unit_rows
+from pcakit.linalg.rows import in_batches, unit_rows
+from pcakit_faces.frames import all_resized, flat, shape_with
 
 VIEW_PIXELS = 2600
 """About 46 x 56. The blurs and strides below are in pixels at this size."""
@@ -46,8 +47,7 @@ def describe(images: Array, view: str) -> Array:
     """Unit-length features (n, d) of images of any one size."""
     height, width = shape_with(images.shape[1:], VIEW_PIXELS, enlarge=True)
     shape = max(height, MIN_SIDE), max(width, MIN_SIDE)
-    batches = np.array_split(images, -(-len(images) // 256))
-    small = (np.maximum(all_resized(batch, shape), 0) for batch in batches)
+    small = (np.maximum(all_resized(batch, shape), 0) for batch in in_batches(images, 256))
     return np.concatenate([unit_rows(flat(VIEWS[view](batch))) for batch in small])
 
 

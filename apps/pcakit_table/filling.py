@@ -9,7 +9,7 @@ from pcakit.arrays import Array
 from pcakit.diagnostics.rank import parallel_analysis
 from pcakit.linalg import decompose
 from pcakit.linalg.blocks import spans
-from pcakit.linalg.gaps import GapModel, fit_with_gaps
+from pcakit.linalg.gaps import GapModel, fit_with_gaps, put_means
 
 MAX_RANK = 15
 """The cost for each row grows with the cube of this, and further axes fill little better."""
@@ -51,14 +51,6 @@ def gap_model(x: Array, seed: int) -> GapModel:
     found = parallel_analysis(decompose(put_means(x.copy()), scale=True).basis, seed)
     rank = max(min(found + 1, MAX_RANK, x.shape[1] - 1, len(x) // 3), 1)
     return fit_with_gaps(x, rank, TOLERANCE)[0]
-
-
-def put_means(x: Array) -> Array:
-    """Put each column's mean in its gaps, in place."""
-    gaps = np.isnan(x)
-    means = np.sum(x, axis=0, where=~gaps) / np.maximum(len(x) - gaps.sum(axis=0), 1)
-    np.copyto(x, means, where=gaps)
-    return x
 
 
 def _with_some_value(x: Array) -> Array:

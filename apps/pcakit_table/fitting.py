@@ -7,9 +7,11 @@ import numpy as np
 from pcakit.arrays import Array
 from pcakit.diagnostics.rank import elbow, gavish_donoho, leading_above, minka, null_variances
 from pcakit.linalg import Basis, decompose
+from pcakit.linalg.gaps import put_means
+from pcakit.linalg.rows import sampled
 from pcakit_table.app import TableSettings
 from pcakit_table.extras import segment_centres
-from pcakit_table.filling import Filler, put_means
+from pcakit_table.filling import Filler
 from pcakit_table.interpretation import loadings_of, varimax
 from pcakit_table.model import Logarithm, Projection, TableModel
 from pcakit_table.read import MIN_ROWS, Sheet
@@ -45,20 +47,20 @@ class Fit:
 
     def sample(self, rng: np.random.Generator) -> Array:
         """The numbers of enough fitted rows to stand for them all."""
-        return _sampled(np.flatnonzero(self.used), rng)
+        return sampled(np.flatnonzero(self.used), SAMPLE_ROWS, rng)
 
 
 def fit_table(sheet: Sheet, logarithm: Logarithm, settings: TableSettings) -> Fit:
     seed, scale = settings.seed, settings.scale
     rng, x = np.random.default_rng(seed), logarithm.of(sheet.values)
     present = np.asarray(~np.isnan(x).all(axis=1))
-    screen = Screen.of(x[_sampled(np.flatnonzero(present), rng)], seed)
+    screen = Screen.of(x[sampled(np.flatnonzero(present), SAMPLE_ROWS, rng)], seed)
     distances = screen.distances(x)
     used = _rows_to_fit(distances, present, settings)
 
     # Filled cells agree with their model by construction, so the rank is judged without them.
     dimensions = _dimensions(decompose(put_means(x[used]), scale=scale).basis, seed)
-    filler = Filler.of(x[_sampled(np.flatnonzero(used), rng)], seed)
+    filler = Filler.of(x[sampled(np.flatnonzero(used), SAMPLE_ROWS, rng)], seed)
     filled = filler.filled(x)
     spectrum = decompose(filled if used.all() else filled[used], scale=scale).basis
 
@@ -80,12 +82,6 @@ def _rows_to_fit(distances: Array, present: Array, settings: TableSettings) -> A
     if settings.fit == "auto":
         needed = max(needed, int((1 - MOST_OUTLIERS) * present.sum()))
     return np.asarray(near if near.sum() >= needed else present)
-
-
-def _sampled(rows: Array, rng: np.random.Generator) -> Array:
-    if len(rows) <= SAMPLE_ROWS:
-        return rows
-    return np.sort(rng.choice(rows, SAMPLE_ROWS, replace=False))
 
 
 def _dimensions(basis: Basis, seed: int) -> Dimensions:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.association import r_squared
+from pcakit.linalg.rows import evenly_spaced
 from pcakit_table.app import TableSettings
 from pcakit_table.extras import curved_view
 from pcakit_table.fitting import Dimensions, Fit
@@ -125,7 +126,7 @@ def study(sheet: Sheet, fit: Fit, settings: TableSettings) -> Study:
 
 def _shown(rows: Projection) -> Array:
     worst = np.argsort(-rows.distances.max(axis=1), kind="stable")[:SHOWN_OUTLIERS]
-    return np.union1d(worst, np.linspace(0, len(rows.scores) - 1, SHOWN_ROWS).astype(int))
+    return np.union1d(worst, evenly_spaced(len(rows.scores), SHOWN_ROWS))
 
 
 def _colours(sheet: Sheet, segments: Array | None) -> dict[str, Array]:

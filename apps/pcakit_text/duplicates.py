@@ -7,6 +7,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from pcakit.arrays import Array, Matrix
+from pcakit.linalg.rows import in_batches
 from pcakit_text.space import entropy_weights, weighted
 
 NEAR = 0.9
@@ -51,6 +52,6 @@ def _band(counts: Matrix, rng: np.random.Generator) -> Array:
 
 
 def _cosines(rows: Matrix, pairs: Array) -> Array:
-    blocks = np.array_split(pairs, len(pairs) // BLOCK + 1)
+    blocks = in_batches(pairs, BLOCK)
     products = [(rows[block[:, 0]] * rows[block[:, 1]]).sum(axis=1) for block in blocks]
     return np.asarray(np.minimum(np.concatenate(products), 1))

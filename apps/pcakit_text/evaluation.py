@@ -7,9 +7,10 @@ import numpy as np
 from pcakit.arrays import Array, Matrix
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.diagnostics.folds import held_out, stratified_folds
+from pcakit.linalg.rows import sampled, unit_rows
 from pcakit.progress import track
 from pcakit_text.corpus import Corpus
-from pcakit_text.space import fit_space, unit_rows, weighted
+from pcakit_text.space import NO_LENGTH, fit_space, weighted
 
 RANKS = (2, 5, 10, 25, 50, 100, 200, 400)
 FOLDS = 3
@@ -68,7 +69,7 @@ def _testable(
         findings.append(info("missing-labels", message))
     rows = originals[(corpus.labels[originals] != "") & corpus.has_terms[originals]]
     if len(rows) > MAX_DOCUMENTS:
-        rows = np.sort(rng.choice(rows, MAX_DOCUMENTS, replace=False))
+        rows = sampled(rows, MAX_DOCUMENTS, rng)
         message = f"Macro-F1 comes from a random {MAX_DOCUMENTS:,} of the documents."
         findings.append(info("sampled", message))
     names, sizes = np.unique(corpus.labels[rows], return_counts=True)
@@ -87,7 +88,8 @@ def _features(counts: Matrix, terms: Array, test: Array, ranks: Array) -> list[M
     space, kept = fit_space(counts[~test], terms, int(ranks[-1]), seed=0, tolerance=TOLERANCE)
     known = counts[:, kept]
     vectors = space.embed(known)
-    return [*(unit_rows(vectors[:, :rank]) for rank in ranks), weighted(known, space.weights)]
+    reduced = [unit_rows(vectors[:, :rank], NO_LENGTH) for rank in ranks]
+    return [*reduced, weighted(known, space.weights)]
 
 
 def _classify(features: Matrix, labels: Array, test: Array) -> Array:

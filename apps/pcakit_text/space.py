@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
 from pcakit.linalg import decompose
+from pcakit.linalg.rows import unit_rows
 from pcakit_text.terms import count_known
 
 MAX_TERMS = 100_000
@@ -38,7 +39,7 @@ class Space:
 
     def embed(self, counts: Matrix) -> Array:
         """Unit vectors (n, k), or zeros for a document with no known term."""
-        return unit_rows(weighted(counts, self.weights) @ self.axes.T)
+        return unit_rows(weighted(counts, self.weights) @ self.axes.T, NO_LENGTH)
 
 
 def fit_space(
@@ -77,8 +78,3 @@ def weighted(counts: Matrix, weights: Array) -> Matrix:
     lengths = np.sqrt(rows.power(2).sum(axis=1))
     rows.data /= np.repeat(lengths, np.diff(rows.indptr))
     return rows
-
-
-def unit_rows(vectors: Array) -> Array:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > NO_LENGTH, lengths, np.inf))

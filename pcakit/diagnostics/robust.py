@@ -9,6 +9,7 @@ from pcakit.arrays import Array
 from pcakit.diagnostics.limits import t2_and_spe
 from pcakit.linalg import Basis, decompose
 from pcakit.linalg.basis import orient
+from pcakit.linalg.rows import sampled
 
 DIRECTIONS = 500
 """Lines along which outlyingness is sought: twice the paper's 250, for a steadier answer."""
@@ -38,7 +39,7 @@ def fit_robust(
 ) -> RobustFit:
     """At least ``support`` of the rows must be sound. Each limit holds ``level`` of normal ones."""
     if len(x) > MAX_ROWS:
-        x = x[np.sort(rng.choice(len(x), MAX_ROWS, replace=False))]
+        x = x[sampled(np.arange(len(x)), MAX_ROWS, rng)]
     x = np.asarray(x, np.float64)
     size = min(max(int(support * len(x)), (len(x) + rank + 1) // 2), len(x))
     basis = decompose(x[np.argsort(_outlyingness(x, rng), kind="stable")[:size]], rank).basis

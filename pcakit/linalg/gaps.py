@@ -62,6 +62,19 @@ class GapModel:
         return x
 
 
+def mean_filled(x: Array) -> Array:
+    """A copy in which each gap holds its column's mean, or ``x`` itself if it has none."""
+    return put_means(x.copy(order="K")) if np.isnan(x).any() else x
+
+
+def put_means(x: Array) -> Array:
+    """Put each column's mean in its gaps, in place. A column without a value becomes zero."""
+    gaps = np.isnan(x)
+    means = np.sum(x, axis=0, where=~gaps) / np.maximum(len(x) - gaps.sum(axis=0), 1)
+    np.copyto(x, means, where=gaps)
+    return x
+
+
 def fit_with_gaps(
     x: Array, rank: int, tolerance: float = 1e-4, most_steps: int = 200
 ) -> tuple[GapModel, int]:

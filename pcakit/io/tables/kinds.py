@@ -16,6 +16,7 @@ from pcakit.io.tables.column import Column
 from pcakit.io.tables.format import Format
 from pcakit.io.tables.numerals import MISSING, decimal_shown_by, is_number, parse
 from pcakit.io.tables.times import looks_like_time, order_is_open
+from pcakit.linalg.rows import evenly_spaced
 
 SAMPLE = 40
 """Cells, spread over a column, that suggest its kind."""
@@ -49,8 +50,7 @@ def typed(name: str, cells: Any, decimal: str | None, likely: str | None, place:
     present = cells.filter(pc.invert(missing))
     if not len(present):
         return Column(name, cells, "empty")
-    spread = np.unique(np.linspace(0, len(present) - 1, SAMPLE).astype(int))
-    sample = present.take(spread).to_pylist()
+    sample = present.take(evenly_spaced(len(present), SAMPLE)).to_pylist()
     if _holds_times(sample):
         return Column(name, cells, "date")
     words = [cell for cell in sample if not is_number(cell)]
