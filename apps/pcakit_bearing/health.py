@@ -6,7 +6,13 @@ import numpy as np
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.folds import contiguous_folds
-from pcakit.diagnostics.limits import chi_square_limit, cross_validated, residuals, t2_and_spe
+from pcakit.diagnostics.limits import (
+    chi_square_limit,
+    cross_validated,
+    residuals,
+    t2_and_spe,
+    tamed,
+)
 from pcakit.linalg import Basis, decompose
 from pcakit_bearing.features import Features
 
@@ -69,7 +75,7 @@ def _fit_detector(x: Array, margin: float) -> Detector:
 
     spe = cross_validated(held_out_spe, contiguous_folds(len(x), 5))
     # The first few snapshots of a rig that is warming up must not set the limit for its whole life.
-    limit = chi_square_limit(np.minimum(spe, np.quantile(spe, 0.95)))
+    limit = chi_square_limit(tamed(spe))
     return Detector(*_components(x), margin * float(limit))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.folds import stratified_folds
-from pcakit.diagnostics.limits import chi_square_limit, cross_validated, t2_and_spe
+from pcakit.diagnostics.limits import chi_square_limit, cross_validated, t2_and_spe, tamed
 from pcakit.linalg.gaps import mean_filled
 from pcakit_cascade.ensemble import FOLDS
 from pcakit_cascade.views import Features, View, reduced, varying
@@ -33,9 +33,7 @@ def learn_familiar(table: Features, groups: Array, rng: np.random.Generator) -> 
     x = table.values
     folds = stratified_folds(np.zeros(len(x)), FOLDS, rng, groups)
     distances = cross_validated(lambda test: _distances(_fitted(x[~test]), x[test]), folds)
-    # A few wild rows among the training data must not widen the limit for everyone.
-    tamed = np.minimum(distances, np.quantile(distances, 0.95, axis=0))
-    return Familiar(_fitted(x), np.maximum(MARGIN * chi_square_limit(tamed), 1e-6))
+    return Familiar(_fitted(x), np.maximum(MARGIN * chi_square_limit(tamed(distances)), 1e-6))
 
 
 def _fitted(x: Array) -> View:

@@ -26,11 +26,6 @@ def residuals(basis: Basis, x: Array) -> Array:
     return np.asarray(standard - standard @ basis.axes.T @ basis.axes)
 
 
-def t2_contributions(basis: Basis, x: Array) -> Array:
-    """Each column's share (n, d) of T2: the squares of the ZCA-whitened row."""
-    return np.asarray((basis.project(x) * basis.whitening @ basis.axes) ** 2)
-
-
 def cross_validated(statistic: Callable[[Array], Array], folds: Array) -> Array:
     """The statistics of all folds, stacked. ``statistic`` fits without a mask's rows, and scores them."""
     return np.concatenate([statistic(mask) for mask in held_out(folds)])
@@ -44,3 +39,8 @@ def chi_square_limit(values: Array, level: float = 0.99) -> Array:
     mean = np.maximum(values.mean(axis=0), 1e-100)
     variance = np.maximum(values.var(axis=0), 1e-6 * mean**2)
     return np.asarray(variance / (2 * mean) * chdtri(2 * mean**2 / variance, 1 - level))
+
+
+def tamed(values: Array) -> Array:
+    """Each column held to its 95th percentile, so that a few wild rows cannot widen a limit."""
+    return np.asarray(np.minimum(values, np.quantile(values, 0.95, axis=0)))

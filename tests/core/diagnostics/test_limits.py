@@ -8,7 +8,6 @@ from pcakit.diagnostics.limits import (
     cross_validated,
     residuals,
     t2_and_spe,
-    t2_contributions,
 )
 from pcakit.linalg import Basis, decompose
 
@@ -23,7 +22,6 @@ def test_statistics_and_contributions_match_a_case_worked_by_hand():
     row = np.array([[6.0, 1, 5]])  # standardised, (5, 0, 2); its score is 3
     np.testing.assert_allclose(t2_and_spe(basis, row), [[9 / 4, 20]])
     np.testing.assert_allclose(residuals(basis, row), [[3.2, -2.4, 2]])
-    np.testing.assert_allclose(t2_contributions(basis, row), [[0.81, 1.44, 0]])
 
 
 def test_with_every_axis_t2_is_the_squared_mahalanobis_distance():
@@ -40,7 +38,6 @@ def test_totals_are_the_rank_and_the_eigenvalues_left_out_and_contributions_add_
     t2, spe = t2_and_spe(basis, X).T
     assert t2.sum() / 199 == pytest.approx(rank)
     assert spe.sum() / 199 == pytest.approx(np.linalg.eigvalsh(np.cov(X.T))[: 5 - rank].sum())
-    np.testing.assert_allclose(t2_contributions(basis, X).sum(axis=1), t2)
     np.testing.assert_allclose((residuals(basis, X) ** 2).sum(axis=1), spe)
 
 
