@@ -110,7 +110,7 @@ def _classic(treatment: Treatment, basis: Basis) -> Iterator[Block]:
         "The patch basis",
         "Every 8 x 8 patch was rebuilt from these patterns alone.",
         [
-            [Picture(0.5 + axis.reshape(8, 8) / (2 * np.abs(axis).max()), str(number))]
+            [Picture.of_axis(axis.reshape(8, 8), str(number))]
             for number, axis in enumerate(basis.axes[: treatment.rank], 1)
         ],
         width=56,

@@ -85,7 +85,7 @@ def _rebuilding(study: Study) -> Iterator[Block]:
 
 def _eigenfaces(study: Study) -> Iterator[Block]:
     pictures = [Picture(study.mean_face, "mean face")] + [
-        Picture(0.5 + face / (2 * np.abs(face).max()), f"{number}: {share:.1%}")
+        Picture.of_axis(face, f"{number}: {share:.1%}")
         for number, (face, share) in enumerate(zip(study.eigenfaces, study.shares, strict=False), 1)
     ]
     yield Pictures(

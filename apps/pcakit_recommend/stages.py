@@ -10,7 +10,7 @@ from pcakit.app.contract import Figure, Outcome, Prepared, Stages
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
-from pcakit.io.csv import write_csv
+from pcakit.io.csv import numbered, write_csv
 from pcakit.io.output import Output
 from pcakit_recommend import report
 from pcakit_recommend.app import RecommendApplySettings, RecommendSettings
@@ -97,9 +97,7 @@ def apply(model: Model, settings: RecommendApplySettings, out: Output) -> Outcom
 def _write_vectors(model: Model, out: Output) -> None:
     users, items = model.exported_vectors()
     for name, ids, vectors in (("user", model.users, users), ("item", model.items, items)):
-        table = pd.DataFrame(vectors).rename(columns=lambda number: f"f{number + 1}")
-        table.insert(0, name, ids)
-        write_csv(out.path(f"{name}_vectors.csv"), table)
+        write_csv(out.path(f"{name}_vectors.csv"), {name: ids} | numbered("f", vectors))
 
 
 def _blocked(items: Array, path: Path | None) -> tuple[Array, list[Finding]]:

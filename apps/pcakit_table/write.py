@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pcakit.arrays import Array
-from pcakit.io.csv import write_csv
+from pcakit.io.csv import numbered, write_csv
 from pcakit.io.output import Output
 from pcakit_table.fitting import Fit
 from pcakit_table.model import Projection, TableModel
@@ -14,7 +14,7 @@ from pcakit_table.study import Study
 
 
 def write_rows(out: Output, sheet: Sheet, model: TableModel, rows: Projection) -> None:
-    scores = _numbered("PC", rows.scores) | _numbered("RC", model.rotated(rows.scores))
+    scores = numbered("PC", rows.scores) | numbered("RC", model.rotated(rows.scores))
     scores["score_distance"], scores["orthogonal_distance"] = rows.distances.T
     scores["outlier"] = is_gross(rows.distances)
     if (segments := model.segments(rows.scores)) is not None:
@@ -29,15 +29,11 @@ def write_axes(out: Output, fit: Fit, study: Study) -> None:
     write_csv(out.path("loadings.csv"), _loadings(study, fit.model.rotation))
     write_csv(out.path("eigenvalues.csv"), _eigenvalues(fit))
     if placed := study.supplementary:
-        places = _numbered("PC", np.array(list(placed.values())))
+        places = numbered("PC", np.array(list(placed.values())))
         write_csv(out.path("supplementary.csv"), {"name": list(placed)} | places)
     if study.segments:
         means = {f"segment {segment.number}": segment.means for segment in study.segments}
         write_csv(out.path("segments.csv"), {"column": study.columns} | means)
-
-
-def _numbered(prefix: str, matrix: Array) -> dict[str, Array]:
-    return {f"{prefix}{number}": column for number, column in enumerate(matrix.T, 1)}
 
 
 def _with_ids(sheet: Sheet, columns: dict[str, Array]) -> pd.DataFrame:
@@ -50,11 +46,11 @@ def _with_ids(sheet: Sheet, columns: dict[str, Array]) -> pd.DataFrame:
 
 def _loadings(study: Study, rotation: Array | None) -> dict[str, Array]:
     loadings = study.loadings
-    columns = {"column": study.columns} | _numbered("PC", loadings.coordinates)
-    columns |= _numbered("contribution_PC", loadings.contributions)
-    columns |= _numbered("cos2_PC", loadings.cos2)
+    columns = {"column": study.columns} | numbered("PC", loadings.coordinates)
+    columns |= numbered("contribution_PC", loadings.contributions)
+    columns |= numbered("cos2_PC", loadings.cos2)
     if rotation is not None:
-        columns |= _numbered("RC", loadings.coordinates[:, : study.rank] @ rotation)
+        columns |= numbered("RC", loadings.coordinates[:, : study.rank] @ rotation)
     return columns
 
 

@@ -8,7 +8,7 @@ from pcakit.app.contract import Outcome, Prepared, Stages
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import counted
 from pcakit.errors import InputError
-from pcakit.io.csv import write_csv
+from pcakit.io.csv import numbered, write_csv
 from pcakit.io.examples import example_path
 from pcakit.io.output import Output
 from pcakit_text import report
@@ -62,10 +62,7 @@ def apply(model: TextModel, settings: TextApplySettings, out: Output) -> Outcome
 
 
 def _write_vectors(out: Output, columns: dict[str, Array], vectors: Array) -> None:
-    write_csv(
-        out.path("documents.csv"),
-        columns | {f"d{n}": column for n, column in enumerate(vectors.T, 1)},
-    )
+    write_csv(out.path("documents.csv"), columns | numbered("d", vectors))
 
 
 STAGES = Stages(

@@ -11,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from pcakit.arrays import Array
+
 _FORMULA = re.compile(r"(?![+-]?\d+\.?\d*(?:[eE][+-]?\d+)?$)(?:\s*[=+\-@]|[\t\r])")
 """The start of a cell that a spreadsheet would evaluate. A signed number is harmless."""
 
@@ -36,6 +38,11 @@ def write_csv(path: Path, columns: Mapping[str, Any] | pd.DataFrame) -> None:
         file.write(b"" if everything.isascii() else codecs.BOM_UTF8)
         options = pa.csv.WriteOptions(quoting_style=quoting, quoting_header=quoting)
         pa.csv.write_csv(pa.table(arrays, names=names), file, options)
+
+
+def numbered(prefix: str, matrix: Array) -> dict[str, Array]:
+    """The columns of a matrix under names such as ``PC1`` and ``PC2``."""
+    return {f"{prefix}{number}": column for number, column in enumerate(matrix.T, 1)}
 
 
 def _defused(cells: Iterable[object]) -> list[str]:

@@ -5,6 +5,7 @@ Charts share a row where there is room, as does any block that is marked ``besid
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from pcakit.arrays import Array
 from pcakit.report.charts import Chart
@@ -25,6 +26,11 @@ class Picture:
 
     pixels: Array
     caption: str
+
+    @classmethod
+    def of_axis(cls, loadings: Array, caption: str) -> Self:
+        """Signed loadings (height, width) at full contrast, with zero as mid-grey."""
+        return cls(0.5 + loadings / (2 * abs(loadings).max()), caption)
 
 
 @dataclass(frozen=True)
