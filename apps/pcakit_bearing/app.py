@@ -5,7 +5,14 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from pcakit.app.contract import App
-from pcakit.app.settings import ApplySettings, Names, Settings, Stage, TableOptions, flag
+from pcakit.app.settings import (
+    Names,
+    Settings,
+    Stage,
+    TableApplySettings,
+    TableOptions,
+    flag,
+)
 
 _GEOMETRY = ("rollers", "roller_diameter", "pitch_diameter")
 
@@ -44,15 +51,11 @@ class BearingSettings(TableOptions, Settings):
         return self
 
 
-class BearingApplySettings(TableOptions, ApplySettings):
-    pass
-
-
 APP = App(
     name="bearing",
     package="pcakit_bearing",
     title="Bearing health",
     purpose="Find when a bearing began to degrade, and which part, from vibration snapshots.",
     settings=BearingSettings,
-    apply_settings=BearingApplySettings,
+    apply_settings=TableApplySettings,
 )

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from pcakit.app.contract import Outcome, Prepared, Stages
-from pcakit.app.settings import TableOptions
+from pcakit.app.settings import TableApplySettings, TableOptions
 from pcakit.diagnostics.findings import Finding, info
 from pcakit.errors import InputError
 from pcakit.io.csv import write_csv
 from pcakit.io.output import Output
 from pcakit_bearing import report, simulation
-from pcakit_bearing.app import BearingApplySettings, BearingSettings
+from pcakit_bearing.app import BearingSettings
 from pcakit_bearing.assessment import MIN_BASELINE, fit_baselines
 from pcakit_bearing.cautions import cautions
 from pcakit_bearing.formats import Snapshot
@@ -107,7 +107,7 @@ def _baseline_length(settings: BearingSettings, count: int) -> tuple[int, list[F
     return length, [info("assumed-baseline", message)]
 
 
-def apply(model: BearingModel, settings: BearingApplySettings, out: Output) -> Outcome[Study]:
+def apply(model: BearingModel, settings: TableApplySettings, out: Output) -> Outcome[Study]:
     spectra = _as_spectra(settings.input, settings, model.setup.decibels)
     _check_same_kind(spectra[0].setup if spectra else None, model.setup, settings.input)
     records = find_records(settings.input, settings.read)

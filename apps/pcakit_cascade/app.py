@@ -5,7 +5,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pcakit.app.contract import App
-from pcakit.app.settings import ApplySettings, Names, Settings, Source, Stage, TableOptions
+from pcakit.app.settings import (
+    Names,
+    Settings,
+    Source,
+    Stage,
+    TableApplySettings,
+    TableOptions,
+)
 
 
 class CascadeSettings(TableOptions, Settings):
@@ -27,15 +34,11 @@ class CascadeSettings(TableOptions, Settings):
     """The most shuffles of the labels in the permutation test."""
 
 
-class CascadeApplySettings(TableOptions, ApplySettings):
-    pass
-
-
 APP = App(
     name="cascade",
     package="pcakit_cascade",
     title="Classification",
     purpose="Classify the samples of a wide table by PCA and LDA, with an accuracy that is real.",
     settings=CascadeSettings,
-    apply_settings=CascadeApplySettings,
+    apply_settings=TableApplySettings,
 )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pcakit.app.contract import Figure, Outcome, Prepared, Stages
+from pcakit.app.settings import TableApplySettings
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, listed
 from pcakit.diagnostics.folds import NEVER, stratified_folds
@@ -12,7 +13,7 @@ from pcakit.io.csv import write_csv
 from pcakit.io.output import Output
 from pcakit.io.tables import Table, as_matrix
 from pcakit_cascade import report
-from pcakit_cascade.app import CascadeApplySettings, CascadeSettings
+from pcakit_cascade.app import CascadeSettings
 from pcakit_cascade.read import CREDIT, Samples, read_golub, read_samples
 from pcakit_cascade.report import Predicted
 from pcakit_cascade.study import CascadeModel, Study, study, without_leaks
@@ -61,7 +62,7 @@ def fit(
     return model, judge(samples, result, leaks)
 
 
-def apply(model: CascadeModel, settings: CascadeApplySettings, out: Output) -> Outcome[Predicted]:
+def apply(model: CascadeModel, settings: TableApplySettings, out: Output) -> Outcome[Predicted]:
     ids, values, findings = _new_samples(model, settings.read(settings.input))
     table, gaps = Features(values), np.isnan(values).mean(axis=1)
     chances, strangeness = model.cascade.probabilities(table), model.familiar.strangeness(table)

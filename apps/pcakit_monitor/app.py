@@ -8,7 +8,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pcakit.app.contract import App
-from pcakit.app.settings import ApplySettings, Names, Settings, Stage, TableOptions
+from pcakit.app.settings import (
+    DECIMAL_MARKS,
+    Names,
+    Settings,
+    Stage,
+    TableApplySettings,
+    TableOptions,
+)
 
 
 class MonitorSettings(TableOptions, Settings):
@@ -24,10 +31,6 @@ class MonitorSettings(TableOptions, Settings):
     """With --by: how many of an entity's events its rolling statistics cover."""
     baseline: Annotated[int | None, Field(ge=30)] = None
     """How many of the first rows are healthy. By default all, or those before the first labelled fault."""
-
-
-class MonitorApplySettings(TableOptions, ApplySettings):
-    pass
 
 
 def watch(
@@ -56,7 +59,7 @@ def watch(
     from pcakit_monitor.watch import alarm_lines
 
     model = load_model(APP, fitted)
-    form = Format(decimal={"point": ".", "comma": ","}.get(decimal or ""), day_first=day_first)
+    form = Format(decimal=DECIMAL_MARKS.get(decimal or ""), day_first=day_first)
     lines = text_lines(sys.stdin.buffer, encoding)
     with closing(lines), suppress(KeyboardInterrupt):
         for alarm in alarm_lines(model, lines, form, _warn):
@@ -73,6 +76,6 @@ APP = App(
     title="Process monitoring",
     purpose="Raise an alarm when sensors or events stop behaving as they did, and name the columns.",
     settings=MonitorSettings,
-    apply_settings=MonitorApplySettings,
+    apply_settings=TableApplySettings,
     commands=(watch,),
 )

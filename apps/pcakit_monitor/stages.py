@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from pcakit.app.contract import Outcome, Prepared, Stages
+from pcakit.app.settings import TableApplySettings
 from pcakit.io.csv import write_csv
 from pcakit.io.output import Output
 from pcakit_monitor import report, simulation
-from pcakit_monitor.app import MonitorApplySettings, MonitorSettings
+from pcakit_monitor.app import MonitorSettings
 from pcakit_monitor.baseline import choose_baseline, learn, without_empty_columns
 from pcakit_monitor.doubts import about_baseline
 from pcakit_monitor.model import MonitorModel, Readings
@@ -38,7 +39,7 @@ def fit(
     return model, judge(model, readings, scored, findings)
 
 
-def apply(model: MonitorModel, settings: MonitorApplySettings, out: Output) -> Outcome[Watched]:
+def apply(model: MonitorModel, settings: TableApplySettings, out: Output) -> Outcome[Watched]:
     readings, findings = read_readings(settings.read(settings.input), model.columns)
     scored = score_new(model, readings)
     _write(out, readings, scored)

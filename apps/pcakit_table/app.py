@@ -5,7 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pcakit.app.contract import App
-from pcakit.app.settings import ApplySettings, Names, Settings, Stage, TableOptions
+from pcakit.app.settings import (
+    Names,
+    Settings,
+    Stage,
+    TableApplySettings,
+    TableOptions,
+)
 
 
 class TableSettings(TableOptions, Settings):
@@ -27,10 +33,6 @@ class TableSettings(TableOptions, Settings):
     """Add a curved view of the rows: kernel PCA or t-SNE."""
     segments: Annotated[int | None, Field(ge=2, le=50)] = None
     """Sort the rows into this many segments, by k-means on their scores."""
-
-
-class TableApplySettings(TableOptions, ApplySettings):
-    pass
 
 
 APP = App(

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from pcakit.app.contract import Outcome, Prepared, Stages
+from pcakit.app.settings import TableApplySettings
 from pcakit.diagnostics.findings import counted, listed
 from pcakit.errors import InputError
 from pcakit.io.output import Output
 from pcakit.io.tables.table import name_key
 from pcakit_table import audit, report
-from pcakit_table.app import TableApplySettings, TableSettings
+from pcakit_table.app import TableSettings
 from pcakit_table.fitting import fit_table
 from pcakit_table.model import Logarithm, TableModel
 from pcakit_table.read import CREDIT, MIN_ROWS, Sheet, read_new_rows, read_sheet, wine_table

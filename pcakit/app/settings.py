@@ -111,6 +111,9 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(valid)}."
 
 
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+
 class TableOptions(Options):
     """For apps that read tables. Each is worked out from the file unless it is given."""
 
@@ -131,6 +134,10 @@ class TableOptions(Options):
         from pcakit.io.tables import Format, read_table
 
         separator = {"tab": "\t", "space": " "}.get(self.separator or "", self.separator)
-        decimal = {"point": ".", "comma": ","}.get(self.decimal or "")
+        decimal = DECIMAL_MARKS.get(self.decimal or "")
         form = Format(self.encoding, separator, decimal, self.header, self.sheet, self.day_first)
         return read_table(path, form)
+
+
+class TableApplySettings(TableOptions, ApplySettings):
+    """The settings of an ``apply`` that needs nothing but a table."""
