@@ -4,9 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from pcakit.arrays import Array
+from pcakit.estimators.conventions import checked_with_gaps
 from pcakit_monitor.detector import fit_detector
 from pcakit_monitor.scoring import Scores, Stream
 
@@ -18,7 +19,7 @@ class ProcessMonitor(BaseEstimator):  # type: ignore[misc]
     """
 
     def fit(self, healthy: Any, y: object = None) -> Self:
-        x = validate_data(self, healthy, dtype=np.float64, ensure_all_finite="allow-nan")
+        x = checked_with_gaps(self, healthy, reset=True)
         if (empty := np.isnan(x).all(axis=0)).any():
             raise ValueError(f"Column {empty.argmax()} has no healthy value. Drop it.")
         self.detector_, _ = fit_detector([x])
@@ -38,5 +39,5 @@ class ProcessMonitor(BaseEstimator):  # type: ignore[misc]
 
     def _scores(self, rows: Any) -> Scores:
         check_is_fitted(self)
-        x = validate_data(self, rows, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
+        x = checked_with_gaps(self, rows, reset=False)
         return Stream(self.detector_).score(x)

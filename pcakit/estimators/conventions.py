@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 import numpy as np
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pcakit.arrays import Matrix
+from pcakit.arrays import Array, Matrix
 from pcakit.linalg.columns import NonFiniteError
 from pcakit.linalg.route import Solver
 
@@ -39,6 +39,22 @@ def naming_columns(estimator: Any) -> Iterator[None]:
     except NonFiniteError as error:
         names = getattr(estimator, "feature_names_in_", None)
         raise NonFiniteError(error.column, None if names is None else names[error.column]) from None
+
+
+@contextmanager
+def new_rows(estimator: Any, X: Any) -> Iterator[Matrix]:
+    """Rows checked against a fitted estimator, for a block whose errors name their columns."""
+    check_is_fitted(estimator)
+    with naming_columns(estimator):
+        yield checked(estimator, X, reset=False)
+
+
+def checked_with_gaps(estimator: Any, X: Any, *, reset: bool) -> Array:
+    """Validate dense rows as float64, in which NaN is a gap."""
+    x: Array = validate_data(
+        estimator, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan"
+    )
+    return x
 
 
 def solver_named(ours: str, scikit_learns: str) -> Solver:

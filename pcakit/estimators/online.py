@@ -92,9 +92,8 @@ class OnlinePCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         return tracking
 
     def transform(self, X: Any) -> Array:
-        check_is_fitted(self)
-        with conventions.naming_columns(self):
-            return self.basis_.project(conventions.checked(self, X, reset=False))
+        with conventions.new_rows(self, X) as x:
+            return self.basis_.project(x)
 
     def inverse_transform(self, X: Any) -> Array:
         check_is_fitted(self)

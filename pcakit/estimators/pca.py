@@ -182,15 +182,13 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def reconstruction_error(self, X: Any) -> Array:
         """Each row's squared distance (n,) from the kept subspace, after any scaling."""
-        check_is_fitted(self)
-        with conventions.naming_columns(self):
-            return self.basis_.squared_residuals(conventions.checked(self, X, reset=False))
+        with conventions.new_rows(self, X) as x:
+            return self.basis_.squared_residuals(x)
 
     def score_samples(self, X: Any) -> Array:
         """Each row's log-likelihood (n,) under probabilistic PCA."""
-        check_is_fitted(self)
-        with conventions.naming_columns(self):
-            return posterior.log_likelihood(self.basis_, conventions.checked(self, X, reset=False))
+        with conventions.new_rows(self, X) as x:
+            return posterior.log_likelihood(self.basis_, x)
 
     def score(self, X: Any, y: object = None) -> float:
         """The mean log-likelihood, by which cross-validation can choose ``n_components``."""

@@ -4,9 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted
 
 from pcakit.arrays import Array
+from pcakit.estimators.conventions import checked_with_gaps
 from pcakit.linalg.basis import orient
 from pcakit.linalg.gaps import fit_with_gaps
 
@@ -24,7 +25,7 @@ class ProbabilisticPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         self.max_iter = max_iter
 
     def fit(self, X: Any, y: object = None) -> Self:
-        x = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
+        x = checked_with_gaps(self, X, reset=True)
         if (empty := np.isnan(x).all(axis=0)).any():
             name = getattr(self, "feature_names_in_", range(x.shape[1]))[int(empty.argmax())]
             raise ValueError(f"Column {name!r} is all NaN, so nothing can fill it. Drop it.")
@@ -42,9 +43,7 @@ class ProbabilisticPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     def impute(self, X: Any) -> Array:
         """A copy of the rows in which each NaN is replaced by its expected value."""
         check_is_fitted(self)
-        return self.model_.filled(
-            validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
-        )
+        return self.model_.filled(checked_with_gaps(self, X, reset=False))
 
     def transform(self, X: Any) -> Array:
         return np.asarray((self.impute(X) - self.mean_) @ self.components_.T)

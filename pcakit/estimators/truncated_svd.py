@@ -69,9 +69,8 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return scores
 
     def transform(self, X: Any) -> Array:
-        check_is_fitted(self)
-        with conventions.naming_columns(self):
-            return self.basis_.project(conventions.checked(self, X, reset=False))
+        with conventions.new_rows(self, X) as x:
+            return self.basis_.project(x)
 
     def inverse_transform(self, X: Any) -> Array:
         check_is_fitted(self)
