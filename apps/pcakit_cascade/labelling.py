@@ -51,13 +51,13 @@ def _guess_in_legend(legend: Table) -> str:
     if column := legend.find(*LABEL_NAMES):
         return column.name
     if len(legend.columns) == 2:  # ids and classes, of which there are fewer
-        return min(legend.columns, key=lambda column: len(column.coded()[1])).name
+        return min(legend.columns, key=lambda column: column.count_distinct()).name
     return _only_categories(legend)
 
 
 def _only_categories(table: Table) -> str:
     texts = [column for column in table.columns if column.kind == "text"]
-    names = [column.name for column in texts if 1 < len(column.coded()[1]) <= table.rows / 2]
+    names = [column.name for column in texts if 1 < column.count_distinct() <= table.rows / 2]
     if len(names) == 1:
         return names[0]
     hint = f" It could be {listed(names)}." if names else ""

@@ -24,7 +24,7 @@ def in_columns(table: Table, noted: Collection[str], label: str | None = None) -
     """The leading columns name the features. Rows that ``noted`` names, or that hold words, are none."""
     places = _sample_places(table)
     samples = [table.columns[j] for j in places]
-    naming = max(table.columns[: places[0]], key=lambda column: len(column.coded()[1]))
+    naming = max(table.columns[: places[0]], key=lambda column: column.count_distinct())
     names, (matrix, conversions) = naming.text(), as_matrix(samples)
     above = len(table.heading)
     rows = {name: _row_number(table, name) for name in noted}
@@ -55,7 +55,7 @@ def in_columns(table: Table, noted: Collection[str], label: str | None = None) -
 def has_row(table: Table, name: str) -> bool:
     """Whether one of the first rows starts with this name, and no column of classes has it."""
     column = table.find(name)
-    if column and len(column.coded()[1]) <= table.rows / 2:
+    if column and column.count_distinct() <= table.rows / 2:
         return False
     return name_key(name) in map(name_key, _titles(table)[: len(table.heading) + TOP_ROWS])
 

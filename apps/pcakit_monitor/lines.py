@@ -12,8 +12,8 @@ from typing import Any
 from pcakit.diagnostics.findings import counted, listed
 from pcakit.errors import InputError
 from pcakit.io.tables.numerals import is_number, is_word
-from pcakit.io.tables.read import _distinct
-from pcakit.io.tables.rows import _TOTAL, QUOTED_CHARACTERS, _is_note
+from pcakit.io.tables.read import distinct_names
+from pcakit.io.tables.rows import QUOTED_CHARACTERS, TOTAL, is_note
 from pcakit.io.tables.shape import HEAD_ROWS, SEPARATORS, Row, normalised
 from pcakit.io.tables.table import name_key
 from pcakit.io.tables.times import looks_like_time
@@ -73,12 +73,12 @@ def data_rows(header: Header, lines: Iterator[str], warn: Callable[[str], None])
     names, width, started = _split(header.line, header.separator), len(header.names), False
     for line in lines:
         cells = _split(line, header.separator, header.line)
-        if not any(cells) or cells == names or _TOTAL.fullmatch(cells[0]):
+        if not any(cells) or cells == names or TOTAL.fullmatch(cells[0]):
             continue
         if len(cells) == width + 1:  # a separator at the end, or R's row names at the start
             cells = cells[1:] if cells[-1] else cells[:-1]
         if len(cells) != width:
-            if not _is_note(" ".join(cells).strip(), len(cells)):
+            if not is_note(" ".join(cells).strip(), len(cells)):
                 warn(f"Skipped {line[:QUOTED_CHARACTERS]!r}, which does not have {width} cells.")
         elif started or not _is_heading(cells):
             started = True
@@ -97,9 +97,9 @@ def _readings_of(line: str) -> Iterator[Header]:
     for separator in SEPARATORS:
         cells = _split(line, separator)
         if any(map(is_word, cells)):
-            yield Header(line, separator, _distinct(cells))
+            yield Header(line, separator, distinct_names(cells))
         if any(map(is_number, cells)):
-            yield Header("", separator, _distinct([""] * len(cells)))
+            yield Header("", separator, distinct_names([""] * len(cells)))
 
 
 def _split(line: str, separator: str, header: str = "") -> Row:

@@ -83,7 +83,7 @@ def _time_column(table: Table, name: str | None) -> Column | None:
 
 def _label_columns(table: Table, settings: MonitorSettings) -> list[Column]:
     named = filter(None, map(table.find, LABEL_NAMES))
-    usual = [column for column in named if len(column.coded()[1]) <= MAX_LABELS]
+    usual = [column for column in named if column.count_distinct() <= MAX_LABELS]
     return [*map(table.column, settings.label), *usual]
 
 

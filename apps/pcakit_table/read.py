@@ -105,7 +105,7 @@ def _role(column: Column, apart: bool) -> str:
     if column.kind == "date":
         return "supplementary dates, as years" if apart else "dates"
     if column.kind == "text":
-        return "categories" if apart or len(column.coded()[1]) <= MAX_LEVELS else "free text"
+        return "categories" if apart or column.count_distinct() <= MAX_LEVELS else "free text"
     return "empty"
 
 

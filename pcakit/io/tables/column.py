@@ -51,6 +51,10 @@ class Column:
         ).combine_chunks()
         return encoded.indices.to_numpy(), np.array(encoded.dictionary.to_pylist(), object)
 
+    def count_distinct(self) -> int:
+        """How many different cells there are, an empty one included."""
+        return len(self.coded()[1])
+
     def labels(self) -> Array:
         """Cells as categories: missing ones are empty, and ``1.0`` is ``1``."""
         codes, names = self.coded()

@@ -92,14 +92,14 @@ def _columns(
     written = header or [""] * len(cells)
     columns = [
         replace(typed(name, column, decimal, likely, str(path)), named=bool(given))
-        for name, given, column in zip(_distinct(written), written, cells, strict=True)
+        for name, given, column in zip(distinct_names(written), written, cells, strict=True)
     ]
     if header and (not header[0] or header[0].startswith(PANDAS_INDEX)):
         columns[0] = replace(columns[0], is_index=True)
     return columns
 
 
-def _distinct(header: list[str]) -> list[str]:
+def distinct_names(header: list[str]) -> list[str]:
     """A repeated name is numbered, and a missing one is named after its place."""
     seen: Counter[str] = Counter()
     names = []

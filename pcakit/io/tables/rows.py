@@ -19,7 +19,7 @@ BLOCK_BYTES = 2**25
 QUOTED_CHARACTERS = 60
 """Of a row, in a message."""
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|合计|总计):?", re.IGNORECASE)
+TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|合计|总计):?", re.IGNORECASE)
 
 
 def split(place: str, text: str, separator: str, shape: Shape) -> tuple[list[Any], list[str]]:
@@ -29,7 +29,7 @@ def split(place: str, text: str, separator: str, shape: Shape) -> tuple[list[Any
 
     def on_misfit(row: Any) -> str:
         content = row.text.replace(separator, " ").strip()
-        if _is_note(content, row.actual_columns):
+        if is_note(content, row.actual_columns):
             notes.append(content[:QUOTED_CHARACTERS])
             return "skip"
         misfits.append(row)
@@ -82,7 +82,7 @@ def _after(content: bytes, lines: int) -> Any:
     return pa.py_buffer(content).slice(start)
 
 
-def _is_note(content: str, cells: int) -> bool:
+def is_note(content: str, cells: int) -> bool:
     """A comment, a rule or a sentence. Any other row of the wrong width is damaged data."""
     is_rule = not re.search(r"\w", content)
     return is_rule or content[0] == "#" or (cells == 1 and bool(re.search(r"\D \D", content)))
@@ -113,6 +113,6 @@ def _closing_word(cells: list[Any], row: int) -> str:
         return first
     for column in cells[:3] + cells[-1:]:
         word = str(column[row].as_py())
-        if _TOTAL.fullmatch(word) and pc.sum(pc.equal(column, word)).as_py() == 1:
+        if TOTAL.fullmatch(word) and pc.sum(pc.equal(column, word)).as_py() == 1:
             return word
     return ""

@@ -70,7 +70,7 @@ class Table:
 
         def names_rows(position: int, column: Column) -> bool:
             if column.kind == "text":
-                return len(column.coded()[1]) == self.rows
+                return column.count_distinct() == self.rows
             return column.numbers_rows(first=position == 0)
 
         return [
