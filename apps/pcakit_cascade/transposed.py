@@ -1,9 +1,7 @@
 """Reading a table whose samples are columns."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +10,7 @@ from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
 from pcakit.io.tables import Column, Table, as_matrix
-from pcakit.io.tables.rows import QUOTED_CHARACTERS
+from pcakit.io.tables.rows import quoted, skipped_rows
 from pcakit.io.tables.table import name_key
 from pcakit_cascade.sheet import Sheet
 
@@ -120,16 +118,12 @@ def _distinct(names: Array) -> Array:
 
 def _without_heading(table: Table) -> Iterator[Finding]:
     """The reader lists extra heading rows as skipped, but here they describe the samples."""
+    described = {quoted(row) for row in table.heading[1:]}
     for finding in table.findings:
-        if finding.code != "skipped-rows":
+        if finding.code == "skipped-rows":
+            yield from skipped_rows([row for row in table.skipped if row not in described])
+        else:
             yield finding
-            continue
-        lead, _, items = finding.message.partition(": ")
-        for row in table.heading[1:]:
-            quote = " ".join(filter(None, row))[:QUOTED_CHARACTERS]
-            items = re.sub(f"(^|, | and ){re.escape(quote)}", "", items, count=1)
-        if items != ".":
-            yield replace(finding, message=f"{lead}: {re.sub('^(, | and )', '', items)}")
 
 
 def _layout(table: Table, places: list[int], naming: Column, unused_rows: list[str]) -> Finding:

@@ -114,7 +114,7 @@ def distinct_names(header: list[str]) -> list[str]:
 
 
 def _assembled(
-    path: Path, form: Format, shape: Shape, columns: list[Column], skipped: list[str]
+    path: Path, form: Format, shape: Shape, columns: list[Column], dropped: list[str]
 ) -> Table:
     """The table without the columns that have neither a name nor a value."""
     kept = [j for j, column in enumerate(columns) if column.named or column.kind != "empty"]
@@ -122,6 +122,7 @@ def _assembled(
         raise InputError(f"{path} has only empty cells. Check that it was saved whole.")
     full = filter(None, [shape.names, *(row for row in shape.above if len(row) == shape.width)])
     heading = [[row[j] for j in kept] for row in full]
+    skipped = [rows.quoted(row) for row in shape.above if row[0] != "sep="] + dropped
     findings = _layout_findings(shape, skipped)
     # Those after the last kept one are only separators at the ends of the lines.
     if blank := [columns[j].name for j in sorted(set(range(kept[-1])) - set(kept))]:
@@ -129,15 +130,11 @@ def _assembled(
             info("blank-columns", f"Left out, having no name or value: {listed(blank)}.")
         )
     columns = [columns[j] for j in kept]
-    return Table(path, columns, heading, [*findings, *readings(columns, form)], form)
+    return Table(path, columns, heading, [*findings, *readings(columns, form)], form, skipped)
 
 
 def _layout_findings(shape: Shape, skipped: list[str]) -> list[Finding]:
-    above = [" ".join(filter(None, row)) for row in shape.above if row[0] != "sep="]
-    skipped = [row[: rows.QUOTED_CHARACTERS] for row in above] + skipped
-    findings = []
-    if skipped:
-        findings.append(info("skipped-rows", f"Not read as data: {listed(skipped, 4)}."))
+    findings = rows.skipped_rows(skipped)
     if shape.names is None:
         message = (
             "The first row looks like data, so columns go by number. If it is not, give --header."

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from pcakit.arrays import Array
-from pcakit.diagnostics.findings import counted
+from pcakit.diagnostics.findings import Finding, counted, info, listed
 from pcakit.errors import InputError
 from pcakit.io.tables.header import Shape
 
@@ -20,6 +20,16 @@ QUOTED_CHARACTERS = 60
 """Of a row, in a message."""
 
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|合计|总计):?", re.IGNORECASE)
+
+
+def quoted(row: list[str]) -> str:
+    """A row as a message shows it."""
+    return " ".join(filter(None, row))[:QUOTED_CHARACTERS]
+
+
+def skipped_rows(skipped: list[str]) -> list[Finding]:
+    message = f"Not read as data: {listed(skipped, 4)}."
+    return [info("skipped-rows", message)] if skipped else []
 
 
 def split(place: str, text: str, separator: str, shape: Shape) -> tuple[list[Any], list[str]]:

@@ -27,6 +27,8 @@ class Table:
     heading: list[list[str]]
     findings: list[Finding]
     format: Format
+    skipped: Sequence[str] = ()
+    """All that was not read as data, each in the words of the ``skipped-rows`` finding."""
 
     @property
     def rows(self) -> int:
