@@ -12,7 +12,7 @@ FALSE_ACCEPT = 0.02
 
 
 class FaceSettings(Settings):
-    labels: Annotated[Literal["auto", "folders", "names", "none"], Stage.PREPARE] = "auto"
+    people: Annotated[Literal["auto", "folders", "names", "none"], Stage.PREPARE] = "auto"
     """Where each image's person is named: by its folder, in its file name, or nowhere."""
     pattern: Annotated[str | None, Stage.PREPARE] = None
     """A regular expression whose first group finds the person in an image's relative path."""

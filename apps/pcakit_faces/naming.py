@@ -27,16 +27,16 @@ _CAMERA_NAME = re.compile(
 
 
 def people_of(
-    paths: Sequence[str], labels: str, pattern: str | None
+    paths: Sequence[str], named_by: str, pattern: str | None
 ) -> tuple[list[str], list[Finding]]:
     """The person of each relative path, or `NOBODY`, and findings on how that was read."""
-    if labels == "none":
+    if named_by == "none":
         return [NOBODY] * len(paths), []
     parts = _below_common_folder(paths)
     findings = []
     if pattern:
         people, source = _by_pattern(paths, pattern), "the pattern"
-    elif labels == "folders" or (labels == "auto" and _mostly_in_folders(parts)):
+    elif named_by == "folders" or (named_by == "auto" and _mostly_in_folders(parts)):
         people, source = [part[0] if len(part) > 1 else NOBODY for part in parts], "folder names"
         if nested := [path for path, part in zip(paths, parts, strict=True) if len(part) > 2]:
             findings.append(_nested(nested))
@@ -121,7 +121,7 @@ def _describe(paths: Sequence[str], people: Sequence[str], source: str) -> list[
     count = counted(len(set(named.values())), "person", "people")
     message = (
         f"Read {count} from {source}: {path} is taken to show '{person}'. "
-        "If that is wrong, give --pattern or --labels."
+        "If that is wrong, give --pattern or --people."
     )
     findings = [info("labels", message)]
     if unnamed := [path for path in paths if path not in named]:

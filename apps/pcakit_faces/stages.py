@@ -31,7 +31,7 @@ def prepare(settings: FaceSettings, out: Output) -> Prepared[Collection]:
     source = settings.input
     detect = settings.detect and source is not None
     folder = read_folder(source, detect=detect) if source else example.read_orl()
-    people, naming = people_of(folder.names, settings.labels, settings.pattern)
+    people, naming = people_of(folder.names, settings.people, settings.pattern)
     faces, copies = collect(folder, people, detect)
     findings = folder.findings + naming + copies
     if len(faces.images) < MIN_IMAGES or min(faces.images.shape[1:]) < MIN_SIDE:
