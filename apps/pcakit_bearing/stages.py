@@ -14,7 +14,7 @@ from pcakit.io.output import Output
 from pcakit_bearing import report, simulation
 from pcakit_bearing.app import BearingSettings
 from pcakit_bearing.assessment import MIN_BASELINE, fit_baselines
-from pcakit_bearing.cautions import cautions
+from pcakit_bearing.doubts import doubts
 from pcakit_bearing.formats import Snapshot
 from pcakit_bearing.health import Baseline
 from pcakit_bearing.history import (
@@ -139,7 +139,7 @@ def _conclude(
     history: History, model: BearingModel, result: Study, findings: list[Finding], out: Output
 ) -> Outcome[Study]:
     write_csv(out.path("health.csv"), health_table(result, history.features, model.baselines))
-    return judge(result, [*findings, *cautions(result, model.baselines, history.features.clipped)])
+    return judge(result, [*findings, *doubts(result, model.baselines, history.features.clipped)])
 
 
 STAGES = Stages(

@@ -20,7 +20,7 @@ CLIPPED = 0.002
 """The share of samples at the limits. An unclipped signal reaches each extreme about once."""
 
 
-def cautions(study: Study, baselines: list[Baseline | None], clipped: Array) -> Iterator[Finding]:
+def doubts(study: Study, baselines: list[Baseline | None], clipped: Array) -> Iterator[Finding]:
     if study.trend:
         yield from _on_baseline(study, study.trend, baselines)
         yield from _on_latest(study, study.trend)
