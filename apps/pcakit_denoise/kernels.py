@@ -51,7 +51,7 @@ def filter_band(
     pixels = side * side
     size = max(count, pixels) + 2 * LANES
     scratch = _aligned_zeros(6, -(-size // LANES) * LANES)
-    y, x, removed, gram, turned, means = (
+    y, x, removed, gram, transposed, means = (
         scratch[0],
         scratch[1],
         scratch[2],
@@ -70,10 +70,10 @@ def filter_band(
         for column in columns:
             members = _match(guide, row, column, side, radius, distances, found, places)
             for channel in range(len(noisy)):
-                full = _mean_at(noise[channel], places, members)
-                gone = np.sqrt(_mean_at(taken[channel], places, members) / full)
-                level = max(1 - gone, target + NOISE_FLOOR)
-                variance = strength * level**2 * full
+                initial = _mean_at(noise[channel], places, members)
+                share_gone = np.sqrt(_mean_at(taken[channel], places, members) / initial)
+                share_left = max(1 - share_gone, target + NOISE_FLOOR)
+                variance = strength * share_left**2 * initial
                 _gather(pilot[channel], places, members, side, x, means)
                 _gather(noisy[channel], places, members, side, y, means)
                 if mode == PIXELS:
@@ -81,7 +81,7 @@ def filter_band(
                 else:
                     ridge = SELF_RIDGE if mode == SELF else 1.0
                     _mix_patches(
-                        y, x, members, pixels, variance, ridge, gram, turned, removed, weights
+                        y, x, members, pixels, variance, ridge, gram, transposed, removed, weights
                     )
                 _scatter(
                     y,
@@ -91,7 +91,7 @@ def filter_band(
                     members,
                     window,
                     weights,
-                    target / level,
+                    target / share_left,
                     sums[channel],
                 )
     return sums
@@ -156,15 +156,15 @@ def _smallest(keys: Array, count: int, found: Array) -> None:
             low = int(middle)
             if below == count:
                 break
-    taken = 0
+    filled = 0
     for i in range(len(keys)):
-        found[taken] = i
-        taken += keys[i] < low
+        found[filled] = i
+        filled += keys[i] < low
     for i in range(len(keys)):
-        if taken == count:
+        if filled == count:
             break
-        found[taken] = i
-        taken += keys[i] == low
+        found[filled] = i
+        filled += keys[i] == low
 
 
 @kernel
@@ -210,7 +210,7 @@ def _mix_patches(
     variance: float,
     ridge: float,
     gram: Array,
-    turned: Array,
+    transposed: Array,
     removed: Array,
     weights: Array,
 ) -> None:
@@ -218,9 +218,9 @@ def _mix_patches(
     2022). Each patch is weighted by the inverse of the noise that its estimate retains."""
     for j in range(pixels):
         for k in range(count):
-            turned[j, k] = x[k, j]
-        store(turned, j, count, every(0))
-    _multiply(x, turned, count, pixels, count, gram)
+            transposed[j, k] = x[k, j]
+        store(transposed, j, count, every(0))
+    _multiply(x, transposed, count, pixels, count, gram)
     for k in range(count):  # centring left the all-ones direction empty
         for j in range(0, count, LANES):
             store(gram, k, j, load(gram, k, j) + every(variance * pixels / count))

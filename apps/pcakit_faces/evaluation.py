@@ -1,7 +1,7 @@
 """Every quality figure of the app, each from faces that the model under test never saw."""
 
-from collections import defaultdict
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 from skimage.metrics import structural_similarity
@@ -25,6 +25,8 @@ SHOWN = 4
 BASELINE_RANK = 50
 """The usual choice for eigenfaces, fixed beforehand so that the baseline is not tuned on the test."""
 FISHER_RIDGE = 1e-3
+ROUNDING_VARIANCE = 1 / 12 / 255**2
+"""Of a pixel from 0 to 1 that is stored in 8 bits."""
 
 
 @dataclass(frozen=True)
@@ -67,26 +69,24 @@ class Strangers:
 
 def psnr(truth: Array, guess: Array) -> Array:
     """Of each image, in dB, capped at the 8-bit rounding error."""
-    return np.asarray(
-        -10 * np.log10(np.maximum((flat(truth - guess) ** 2).mean(axis=1), 1 / 12 / 255**2))
-    )
+    squared_error = (flat(truth - guess) ** 2).mean(axis=1)
+    return np.asarray(-10 * np.log10(np.maximum(squared_error, ROUNDING_VARIANCE)))
 
 
 def eye_band(shape: Shape) -> Array:
     """Where the eyes lie in a typical crop."""
     height, width = shape
     hidden = np.zeros(shape, bool)
-    hidden[
-        int(0.375 * height) : int(0.555 * height) + 1, int(0.11 * width) : int(0.9 * width) + 1
-    ] = 1
+    rows = slice(int(0.375 * height), int(0.555 * height) + 1)
+    columns = slice(int(0.11 * width), int(0.9 * width) + 1)
+    hidden[rows, columns] = True
     return hidden
 
 
 def assess_rebuilding(images: Array, kept: int, rng: np.random.Generator) -> Rebuilding:
     """Fit on four fifths of the faces, then rebuild and restore the rest."""
-    test, train = np.split(
-        rng.permutation(len(images)), [min(-(-len(images) // 5), REBUILT_IMAGES)]
-    )
+    tested = min(ceil(len(images) / 5), REBUILT_IMAGES)
+    test, train = np.split(rng.permutation(len(images)), [tested])
     known, unseen = images[train], images[test]
     ranks = np.unique(np.minimum([*RANKS, kept], most_eigenfaces(known)))
     space = fit_face_space(known, int(ranks[-1]), rng)
@@ -98,7 +98,7 @@ def assess_rebuilding(images: Array, kept: int, rng: np.random.Generator) -> Reb
         "the mean face": space.rebuild(unseen, 0),
     }
     return Rebuilding(
-        tested=len(test),
+        tested=tested,
         ranks=ranks,
         psnr=np.array([psnr(unseen, faces).mean() for faces in rebuilt]),
         ssim=np.array([np.mean(list(map(_ssim, unseen, faces))) for faces in rebuilt]),
@@ -123,18 +123,19 @@ def assess_naming(images: Array, faces: Described, rng: np.random.Generator) -> 
     folds = splits.until(TEST_IMAGES, splits.held_out_images(people, rng))
     if not folds:
         return None
-    most = min(min((~test).sum() for test in folds) - 1, faces.views["pixels"].shape[2])
+    fewest_enrolled = min(np.sum(~test) for test in folds)
+    most = min(fewest_enrolled - 1, faces.views["pixels"].shape[2])
     ranks = np.unique(np.clip(RANKS, 1, most))
-    columns = defaultdict(list)
+    by_fold = []
     for test in track(folds, "testing recognition"):
         matches = enrol(faces[~test], None, rng).match(images[test])
-        columns["tested"].append(np.flatnonzero(test))
-        columns["nearest"].append(np.flatnonzero(~test)[matches.nearest])
-        columns["scores"].append(matches.scores)
-        columns["baselines"].append(_baseline_hits(images, people, test, ranks))
-    tested, nearest, scores, baselines = map(np.concatenate, columns.values())
+        matched = np.flatnonzero(~test)[matches.nearest]
+        hits = _baseline_hits(images, people, test, ranks)
+        by_fold.append((np.flatnonzero(test), matched, matches.scores, hits))
+    tested, nearest, scores, baselines = map(np.concatenate, zip(*by_fold, strict=True))
     accuracy = float(np.mean(people[tested] == people[nearest]))
-    return Naming(tested, nearest, scores, accuracy, ranks, *baselines.mean(axis=0).T)
+    eigenfaces, fisherfaces = baselines.mean(axis=0).T
+    return Naming(tested, nearest, scores, accuracy, ranks, eigenfaces, fisherfaces)
 
 
 def _baseline_hits(images: Array, people: Array, test: Array, ranks: Array) -> Array:

@@ -76,18 +76,24 @@ def change_stamp(source: Path) -> str:
 
 def with_suffixes(suffixes: Mapping[str, str]) -> dict[str, str]:
     """A distinct name for each file's result: ``a.jpg`` gives ``a.png``, or ``a.jpg.png`` if taken."""
-    outputs = {
-        name: name
-        for name, suffix in suffixes.items()
-        if PurePosixPath(name).suffix.lower().startswith(suffix)  # .tif covers .tiff
-    }
+    outputs = {name: name for name, suffix in suffixes.items() if _has_suffix(name, suffix)}
     taken = {name.casefold() for name in outputs}
     for name, suffix in suffixes.items():
         if name not in outputs:
-            path, longer = PurePosixPath(name), (name + suffix * n for n in itertools.count(1))
-            names = itertools.chain(
-                [str(path.with_suffix(suffix))] * (len(path.suffix) <= 5), longer
-            )
-            outputs[name] = next(new for new in names if new.casefold() not in taken)
+            free = (new for new in _renamings(name, suffix) if new.casefold() not in taken)
+            outputs[name] = next(free)
             taken.add(outputs[name].casefold())
     return {name: outputs[name] for name in suffixes}
+
+
+def _has_suffix(name: str, suffix: str) -> bool:
+    return PurePosixPath(name).suffix.lower().startswith(suffix)  # .tif covers .tiff
+
+
+def _renamings(name: str, suffix: str) -> Iterator[str]:
+    """The name with its extension replaced, and then with ever more suffixes appended."""
+    path = PurePosixPath(name)
+    if len(path.suffix) <= len(".jpeg"):  # a longer one is part of the name, as in subject01.happy
+        yield str(path.with_suffix(suffix))
+    for count in itertools.count(1):
+        yield name + suffix * count

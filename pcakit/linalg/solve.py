@@ -111,11 +111,8 @@ class _Search:
         if not self.standard.fits(step.precision):
             return replace(nothing, values=np.zeros(1), errors=np.ones(1))
         spectrum = self._solve(step, wanted, np.random.default_rng(self.seed))
-        if (
-            step.solver != "svd"
-            and step.precision == np.float64
-            and spectrum.error > self.tolerance
-        ):
+        squared_in_double = step.solver != "svd" and step.precision == np.float64
+        if squared_in_double and spectrum.error > self.tolerance:
             a = standardised(self.x, self.standard, np.float64)
             return exact.if_low_rank(a, spectrum, self.standard, self.tolerance) or spectrum
         return spectrum
@@ -159,10 +156,13 @@ def decompose_moments(
 
 
 def _count(rank: Rank, most: int, reason: str) -> int | None:
-    if rank is None or isinstance(rank, Integral):
-        if rank is not None and not 1 <= int(rank) <= most:
+    """The number of axes asked for, or None if a share of the variance decides it."""
+    if rank is None:
+        return most
+    if isinstance(rank, Integral):
+        if not 1 <= int(rank) <= most:
             raise ValueError(f"n_components={rank}, but {reason} at most {most}, and at least 1.")
-        return most if rank is None else int(rank)
+        return int(rank)
     if not isinstance(rank, Real):
         raise ValueError(f"n_components={rank!r} is neither a count nor a share of the variance.")
     if not 0 < float(rank) <= 1:
@@ -220,21 +220,32 @@ def _other_side(a: Standardised, spectrum: Spectrum) -> Spectrum:
 def _assembled(
     spectrum: Spectrum, standard: Standard, count: int | None, solver: str, moments: Moments | None
 ) -> Decomposition:
-    axes, values, errors = spectrum.vectors, spectrum.values, spectrum.errors
-    if len(values) and values[-1] <= standard.grain.max():
-        real = values > standard.grain @ axes**2
-        order = np.argsort(~real, kind="stable")
-        axes, values, errors = axes[:, order], (values * real)[order], (errors * real)[order]
-    error = Spectrum(values, axes, errors).error
-    if missing := (count or max(len(values), 1)) - len(values):
-        # Directions beyond the data's rank have no variance, and any orthonormal ones will do.
-        spare = np.random.default_rng(0).standard_normal((len(axes), missing))
-        for _ in range(2):
-            spare = np.linalg.qr(spare - axes @ (axes.T @ spare)).Q
-        axes, values = np.hstack([axes, spare]), np.pad(values, (0, missing))
+    spectrum = _without_grain(spectrum, standard.grain)
+    axes, values = _padded(spectrum, count or max(len(spectrum.values), 1))
     axes = np.array(axes, np.float64, copy=None if axes.base is None else True).T
     orient(axes)
     degrees = max(standard.rows - 1, 1)
     total = float(standard.energy.sum()) / degrees
     basis = Basis(standard.mean, standard.scale, axes, values / degrees, total, standard.rows)
-    return Decomposition(basis, solver, error, moments)
+    return Decomposition(basis, solver, spectrum.error, moments)
+
+
+def _without_grain(spectrum: Spectrum, grain: Array) -> Spectrum:
+    """Eigenvalues that the rounding of the input could explain become zero, and go last."""
+    values, vectors, errors = spectrum.values, spectrum.vectors, spectrum.errors
+    if len(values) and values[-1] <= grain.max():
+        real = values > grain @ vectors**2
+        order = np.argsort(~real, kind="stable")
+        return Spectrum((values * real)[order], vectors[:, order], (errors * real)[order])
+    return spectrum
+
+
+def _padded(spectrum: Spectrum, count: int) -> tuple[Array, Array]:
+    """Vectors (d, count) and values. Beyond the data's rank, any orthonormal vectors will do."""
+    vectors, missing = spectrum.vectors, count - len(spectrum.values)
+    if not missing:
+        return vectors, spectrum.values
+    spare = np.random.default_rng(0).standard_normal((len(vectors), missing))
+    for _ in range(2):  # the second pass removes what rounding left of the first
+        spare = np.linalg.qr(spare - vectors @ (vectors.T @ spare)).Q
+    return np.hstack([vectors, spare]), np.pad(spectrum.values, (0, missing))
