@@ -70,7 +70,8 @@ def mean_filled(x: Array) -> Array:
 def put_means(x: Array) -> Array:
     """Put each column's mean in its gaps, in place. A column without a value becomes zero."""
     gaps = np.isnan(x)
-    means = np.sum(x, axis=0, where=~gaps) / np.maximum(len(x) - gaps.sum(axis=0), 1)
+    np.copyto(x, 0, where=gaps)
+    means = x.sum(axis=0) / np.maximum(len(x) - gaps.sum(axis=0), 1)
     np.copyto(x, means, where=gaps)
     return x
 

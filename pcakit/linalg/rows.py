@@ -13,7 +13,7 @@ def evenly_spaced(count: int, most: int) -> Array:
 
 
 def sampled(indices: Array, most: int, rng: np.random.Generator) -> Array:
-    """A sorted random choice of ``most`` indices. If there are no more, all, and nothing is drawn."""
+    """A sorted random choice of ``most`` indices, or all of them if they are that few."""
     if len(indices) <= most:
         return indices
     return np.sort(rng.choice(indices, most, replace=False))
