@@ -1,6 +1,5 @@
 """Reading a table whose samples are columns."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 
 import numpy as np
@@ -10,6 +9,7 @@ from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
 from pcakit.io.tables import Column, Table, as_matrix
+from pcakit.io.tables.read import distinct_names
 from pcakit.io.tables.rows import quoted, skipped_rows
 from pcakit.io.tables.table import name_key
 from pcakit_cascade.sheet import Sheet
@@ -37,7 +37,7 @@ def in_columns(table: Table, noted: Collection[str], label: str | None = None) -
     ids = [table.heading[0][j] for j in places] if has_ids else range(1, len(places) + 1)
     return Sheet(
         ids=np.array(ids).astype(str),
-        features=_distinct(names[is_feature]),
+        features=np.array(distinct_names(names[is_feature].tolist())),
         values=matrix[is_feature].T.copy(),
         notes={name: _row(table, places, row) for name, row in rows.items()},
         spare={titles[row]: _row(table, places, row) for row in unused[:TOP_ROWS]},
@@ -104,16 +104,6 @@ def _row(table: Table, places: list[int], row: int) -> Array:
         found = (table.columns[j].cells[row - len(table.heading)].as_py() for j in places)
         cells = ["" if cell is None else str(cell) for cell in found]
     return Column("", pa.chunked_array([cells]), "text").labels()
-
-
-def _distinct(names: Array) -> Array:
-    """A repeated name is numbered, as a repeated column's is."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return np.array(distinct)
 
 
 def _without_heading(table: Table) -> Iterator[Finding]:

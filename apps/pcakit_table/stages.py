@@ -79,11 +79,12 @@ def _refuse_too_many(sheet: Sheet, settings: TableSettings) -> None:
 
 def _logarithm(sheet: Sheet, names: Sequence[str]) -> Logarithm:
     places = {name_key(name): place for place, name in enumerate(sheet.columns)}
+    exact = {name: place for place, name in enumerate(sheet.columns)}  # T and t may both be there
     if unknown := [name for name in names if name_key(name) not in places]:
         raise InputError(
             f"--log names {listed(unknown)}. The columns of numbers are {listed(sheet.columns)}."
         )
-    columns = np.unique([places[name_key(name)] for name in names]).astype(int)
+    columns = np.unique([exact.get(name, places[name_key(name)]) for name in names]).astype(int)
     least = np.fmin.reduce(sheet.values[:, columns])
     if len(negative := sheet.columns[columns[least < 0]]):
         raise InputError(f"--log names {listed(negative)}, with negative values. Leave it out.")

@@ -117,3 +117,8 @@ def test_segments_classes_and_dates_follow_two_clear_groups(run):
 
 def test_too_many_components_are_refused(tmp_path):
     assert "at most 13" in refusal("table", "run", "--components", 14, out=tmp_path)
+
+
+def test_log_tells_names_apart_by_letter_case(run):
+    table = load_iris(as_frame=True).data.set_axis(["T", "t", "c", "d"], axis=1)
+    assert run(table.assign(t=-table["t"]), "--log", "T").summary["columns"] == 4
