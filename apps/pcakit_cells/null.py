@@ -27,9 +27,19 @@ class Scree:
 
 def scree_against_null(counts: Matrix, rng: np.random.Generator) -> Scree:
     profile, depths = counts.sum(axis=0, dtype=np.float64), np.ceil(counts.sum(axis=1)).astype(int)
-    draws = (rng.multinomial(part, profile / profile.sum()) for part in np.array_split(depths, 20))
-    null = sp.vstack([sp.csr_array(draw.astype(np.float32)) for draw in draws], format="csr")
-    return Scree(_variances(counts), _variances(null))
+    parts = [_drawn(profile / profile.sum(), part, rng) for part in np.array_split(depths, 20)]
+    return Scree(_variances(counts), _variances(sp.vstack(parts, format="csr")))
+
+
+def _drawn(shares: Array, depths: Array, rng: np.random.Generator) -> Matrix:
+    """Multinomial counts. With fewer molecules than genes, dealing them out beats a draw a gene."""
+    if depths.sum() > len(depths) * len(shares):
+        return sp.csr_array(rng.multinomial(depths, shares).astype(np.float32))
+    genes = np.repeat(np.arange(len(shares), dtype=np.int32), rng.multinomial(depths.sum(), shares))
+    cells = rng.permutation(np.repeat(np.arange(len(depths), dtype=np.int32), depths))
+    return sp.csr_array(
+        (np.ones(len(genes), np.float32), (cells, genes)), (len(depths), len(shares))
+    )
 
 
 def _variances(counts: Matrix) -> Array:

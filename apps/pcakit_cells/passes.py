@@ -10,10 +10,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg import Basis, Moments, decompose_moments
+from pcakit.linalg import Basis, Moments, decompose, decompose_moments
 from pcakit_cells import embedding
 from pcakit_cells.embedding import GeneMoments
 from pcakit_cells.store import Stored, Writer
+
+IN_MEMORY_ENTRIES = 10_000_000
+"""Non-zeros of the variable genes: about 100,000 cells, and 300 MB while they are decomposed."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,11 @@ def spill(counts: Stored, places: Array, scratch: h5py.File) -> Stored:
 
 
 def principal_axes(variable: Variable, scaling: GeneMoments, count: int) -> Basis:
-    parts = (Moments.of(scaling.scaled(x), np.float32) for x in variable.logged())
-    return decompose_moments(reduce(add, parts), count).basis
+    """Lanczos is several times quicker while the values fit in memory. Beyond, moments stream."""
+    chunks = map(scaling.scaled, variable.logged())
+    if len(variable.counts.group["data"]) <= IN_MEMORY_ENTRIES:
+        return decompose(sp.vstack(list(chunks), format="csr"), count).basis
+    return decompose_moments(reduce(add, (Moments.of(x, np.float32) for x in chunks)), count).basis
 
 
 def scores_of(variable: Variable, scaling: GeneMoments, basis: Basis) -> Array:

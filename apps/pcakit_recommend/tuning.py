@@ -20,7 +20,7 @@ HIGH_RANKS = (256, 512)
 """Tried only when the best of `RANKS` is the last. A rank needs twice as many eigenpairs."""
 UNTUNED_RANK = 16
 """The middle of `RANKS`, for a log from which nothing can be held out."""
-TAILS = (0.15, 0.3, 0.6)
+TAIL = 0.3
 TILTS = (-0.3, -0.2, -0.1, 0.0, 0.1)
 """Quality changes slowly with the tail and the tilt, so coarse steps are enough."""
 MAX_FACTOR_ENTRIES = 50_000_000
@@ -55,9 +55,23 @@ class _Grid:
         ranks = sorted({min(rank, len(factors.values)) for rank in self.ranks})
         if "tuned" not in self.kinds:
             return [Recipe(kind, rank) for kind, rank in product(self.kinds, ranks)]
-        tails = TAILS if len(factors.columns) <= MAX_NEIGHBOUR_ROWS else (0.0,)
-        settings = product(ranks, tails, TILTS)
-        return [Recipe("tuned", rank, *self.powers, tail, tilt) for rank, tail, tilt in settings]
+        tail = TAIL if len(factors.columns) <= MAX_NEIGHBOUR_ROWS else 0.0
+        return [
+            Recipe("tuned", rank, *self.powers, tail, tilt) for rank, tilt in product(ranks, TILTS)
+        ]
+
+
+def _refinements(trials: list[Trial]) -> list[Recipe]:
+    """Other tails near the best rank. A heavier tail stands in for rank, so it goes with a lower one."""
+    best = max(trials, key=lambda trial: trial.ndcg).recipe
+    steps = [(1, TAIL / 2), (1, TAIL * 2), (2, TAIL / 2), (0.5, TAIL * 2)] if best.tail else []
+    tried = [trial.recipe for trial in trials]
+    return [
+        replace(one, tail=tail)
+        for factor, tail in steps
+        for one in tried
+        if one.rank == factor * best.rank
+    ]
 
 
 class _Search:
@@ -73,11 +87,9 @@ class _Search:
         count = eigenpairs(Recipe(grid.kinds[0], grid.ranks[-1]))
         matrices, tasks = zip(*self._validations, strict=True)
         fits = [factorise(matrix, *grid.powers, count, self._seed) for matrix in matrices]
-        recipes = grid.recipes(fits[0])
-        by_split = [try_recipes(fit, recipes, task) for fit, task in zip(fits, tasks, strict=True)]
-        for same in zip(*by_split, strict=True):
-            ndcg = float(np.mean([trial.ndcg for trial in same]))
-            self._record(replace(same[0], ndcg=ndcg), fits[0])
+        trials = _averaged(fits, tasks, grid.recipes(fits[0]))
+        for trial in trials + _averaged(fits, tasks, _refinements(trials)):
+            self._record(trial, fits[0])
 
     def _record(self, trial: Trial, factors: Factors) -> None:
         self.trials.append(trial)
@@ -93,6 +105,16 @@ class _Search:
             for kind, trial in self.best.items()
         }
         return tests | {POPULARITY: examine(self._factors["puresvd"], None, task, top)}
+
+
+def _averaged(fits: Sequence[Factors], tasks: Sequence[Task], recipes: list[Recipe]) -> list[Trial]:
+    if not recipes:
+        return []
+    by_split = [try_recipes(fit, recipes, task) for fit, task in zip(fits, tasks, strict=True)]
+    return [
+        replace(same[0], ndcg=float(np.mean([t.ndcg for t in same])))
+        for same in zip(*by_split, strict=True)
+    ]
 
 
 def tune(

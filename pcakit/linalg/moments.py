@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg.blocks import fold
+from pcakit.linalg.blocks import fold, spans
 from pcakit.linalg.columns import Columns, Standard, refuse_non_finite
 from pcakit.linalg.gram import gram_spans, sparse_gram
 from pcakit.linalg.shift import Precision, needed_shift, precision_of, shift_sparse
@@ -78,6 +78,9 @@ def _dense_sums(x: Array, shift: Array) -> tuple[Array, Array]:
     rows, width = x.shape
     as_it_is = not shift.any() and x.dtype == shift.dtype and x.flags.forc
 
+    # A block that needs no shift is not copied, so it need not fit in cache.
+    blocks = spans(rows, width, least=16 * width) if as_it_is else gram_spans(rows, width)
+
     def sums(span: slice) -> Array:
         block = x[span] if as_it_is else np.subtract(x[span], shift, dtype=shift.dtype)
         both = np.empty((width + 1, width))
@@ -85,7 +88,7 @@ def _dense_sums(x: Array, shift: Array) -> tuple[Array, Array]:
         both[-1] = np.ones(len(block), block.dtype) @ block
         return both
 
-    both = fold(sums, gram_spans(rows, width))
+    both = fold(sums, blocks)
     return both[:-1], both[-1]
 
 

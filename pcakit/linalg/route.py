@@ -46,7 +46,7 @@ def expected_products(count: int) -> int:
 def explicit_budget(size: int, count: int | None) -> float:
     """Products worth spending on Lanczos over a Gram matrix in memory; 0 if eigh is cheaper."""
     budget = size / 2
-    return budget if count and 1.5 * expected_products(count) < budget else 0
+    return budget if 1.2 * expected_products(count or size // 10) < budget else 0
 
 
 def route(x: Matrix, count: int | None, solver: Solver) -> list[Step]:
