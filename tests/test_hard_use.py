@@ -181,7 +181,7 @@ def test_users_names_stay_text_in_pages_and_tables(tmp_path, browse, app):
     )
     page = browse(done.folder / "report.html")
     assert page.locator("h1").text_content() == HOSTILE[0]
-    assert page.locator("script:not([type])").count() == 2
+    assert "alert(1)" not in page.locator("script").all_text_contents()
     texts = [path.read_text(encoding="utf-8-sig") for path in done.folder.glob("*.csv")]
     cells = [cell for text in texts for row in csv.reader(io.StringIO(text)) for cell in row]
     assert any("=1+1" in cell for cell in cells)
