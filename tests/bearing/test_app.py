@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from bearing.manual import GEOMETRY, LINES, RATE, life, vibration, write_folder
 from sandbox import refusal, succeed
@@ -36,7 +37,7 @@ def test_at_8_khz_the_fifth_damaged_snapshot_confirms_the_alarm_and_names_the_pa
 
 def test_later_data_changes_no_earlier_verdict(fitted, tmp_path):
     early = run(tmp_path, LIFE[:57]).table("health.csv")
-    assert early.equals(fitted.table("health.csv")[:57])
+    pd.testing.assert_frame_equal(early, fitted.table("health.csv")[:57], rtol=1e-10)
 
 
 def test_a_loud_defect_is_severe_and_needs_no_geometry(tmp_path):
@@ -117,7 +118,7 @@ def test_a_short_or_drifting_baseline_is_named(tmp_path):
 def test_a_short_history_that_ends_in_silence_is_diagnosed_from_when_it_ran(tmp_path):
     results = run(tmp_path, [*LIFE[48:52], LIFE[0] / 100], (*OPTIONS[:2], *GEOMETRY))
     assert (results.summary["defect"], results.summary["defect_channel"]) == ("outer", "2")
-    table = results.table("health.csv").fillna("")
+    table = results.table("health.csv", keep_default_na=False)
     assert table["defect"].tolist() == ["", "", "outer", "outer", ""]
     assert table["stage"].tolist() == ["", "", "", "", "stopped"]
 

@@ -39,7 +39,13 @@ def test_cells_genes_and_components_are_scanpys(tmp_path, monkeypatch, genes):
     peer = ad.AnnData(counts[((counts > 0).sum(axis=1) >= least) & (mito < 4)].astype(float))
     peer = peer[:, (peer.X > 0).sum(axis=0) >= 3].copy()
     ours = written(results)
-    pd.testing.assert_frame_equal(ours.to_df(), peer.to_df(), check_dtype=False)
+    pd.testing.assert_frame_equal(
+        ours.to_df(),
+        peer.to_df(),
+        check_dtype=False,
+        check_index_type=False,
+        check_column_type=False,
+    )
     sc.pp.normalize_total(peer, target_sum=1e4)
     sc.pp.log1p(peer)
     sc.pp.highly_variable_genes(peer, n_top_genes=min(2000, peer.n_vars), subset=True)

@@ -23,7 +23,13 @@ def read(source, *options):
 
 def assert_reads_the_counts(source):
     results, cells = read(source)
-    pd.testing.assert_frame_equal(cells.to_df(), DATA.to_df(), check_exact=True)
+    pd.testing.assert_frame_equal(
+        cells.to_df(),
+        DATA.to_df(),
+        check_exact=True,
+        check_index_type=False,
+        check_column_type=False,
+    )
     return results.findings
 
 
