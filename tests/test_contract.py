@@ -77,6 +77,11 @@ def test_the_report_draws_and_fits_the_screen(example, browse, width):
             slider.locator("input").press(key)
             looks.add(slider.evaluate("slider => slider.outerHTML"))
         assert len(looks) == 2
+    for menu in page.locator("select:has(option + option)").all():
+        chart = menu.locator("+ .chart")
+        before = chart.evaluate("chart => JSON.stringify(chart.data)")
+        menu.select_option(index=1)
+        assert chart.evaluate("chart => JSON.stringify(chart.data)") != before
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
