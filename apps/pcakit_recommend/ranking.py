@@ -11,6 +11,8 @@ BATCH_SCORES = 2**21
 """Scores held at once by each thread, which bounds the memory whatever the number of users."""
 MIN_BATCH = 128
 """Users. With fewer, a product's time goes on reading the item vectors."""
+GROUP = 8
+"""Items that one maximum stands for while the best are looked for."""
 NOTHING = -1
 
 
@@ -22,10 +24,23 @@ def batches(users: int, items: int) -> list[slice]:
 def best_items(scores: Array, count: int) -> Array:
     """Each row's best ``count`` columns in order, padded with `NOTHING` where scores are -inf."""
     count = min(count, scores.shape[1])
-    best = np.sort(np.argpartition(scores, -count, axis=1)[:, -count:], axis=1)
+    best = np.sort(_highest(scores, count), axis=1)
     values = np.take_along_axis(scores, best, axis=1)
     order = np.argsort(-values, axis=1, kind="stable")
     return np.take_along_axis(np.where(values > -np.inf, best, NOTHING), order, axis=1)
+
+
+def _highest(scores: Array, count: int) -> Array:
+    """Unordered. The best lie in the groups with the best maxima, which are far fewer to select from."""
+    rows, groups = len(scores), scores.shape[1] // GROUP
+    if groups < 4 * count:
+        return np.argpartition(scores, -count, axis=1)[:, -count:]
+    maxima = scores[:, : GROUP * groups].reshape(rows, GROUP, groups).max(axis=1)
+    members = _highest(maxima, count)[:, None] + groups * np.arange(GROUP)[:, None]
+    ungrouped = np.tile(np.arange(GROUP * groups, scores.shape[1]), (rows, 1))
+    candidates = np.hstack([members.reshape(rows, GROUP * count), ungrouped])
+    values = scores[np.arange(rows)[:, None], candidates]
+    return np.take_along_axis(candidates, np.argpartition(values, -count, axis=1)[:, -count:], 1)
 
 
 def measure(lists: Array, relevant: Array) -> Array:
