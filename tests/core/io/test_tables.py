@@ -215,23 +215,23 @@ def test_days_or_months_need_the_option(read):
     assert list(np.diff(table.seconds(table.columns[0])) / 86_400) == [31, 29]
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("", "no rows of data"),
-        ("a,b\n", "no rows of data"),
-        ("a;b\nx;1,234\ny;2,345\n", r"column 'b'.*--decimal"),
-        ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", "line 4, has 3 cells"),
-        ("1,2\n3,4,5\n6,7,8\n", "line 1, has 2 cells"),
-        ("a,b\n1,5,2,5\n3,5,4,5\n", r"line 1: there are 2 names.*--separator"),
-        ('a,b\n1,x\n2,"open\n3,y\n', "line 3: the quote"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
-        (b"PK\x03\x04 and no more", "not a workbook"),
-        (CLEAN.encode("utf-16-le"), "--encoding"),
-        ("a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
-        (b"PAR1 and no more", "Parquet"),
-    ],
-)
+DOUBTFUL = {
+    "empty": ("", "no rows of data"),
+    "a header alone": ("a,b\n", "no rows of data"),
+    "decimals or thousands": ("a;b\nx;1,234\ny;2,345\n", r"column 'b'.*--decimal"),
+    "a long row": ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", "line 4, has 3 cells"),
+    "a short first row": ("1,2\n3,4,5\n6,7,8\n", "line 1, has 2 cells"),
+    "commas for both": ("a,b\n1,5,2,5\n3,5,4,5\n", r"line 1: there are 2 names.*--separator"),
+    "an open quote": ('a,b\n1,x\n2,"open\n3,y\n', "line 3: the quote"),
+    "cut gzip": (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+    "cut workbook": (b"PK\x03\x04 and no more", "not a workbook"),
+    "cut parquet": (b"PAR1 and no more", "Parquet"),
+    "unmarked utf-16": (CLEAN.encode("utf-16-le"), "--encoding"),
+    "unmarked utf-16 of ascii": ("a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
+}
+
+
+@pytest.mark.parametrize(("content", "message"), DOUBTFUL.values(), ids=DOUBTFUL)
 def test_a_doubtful_file_gets_a_message(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
