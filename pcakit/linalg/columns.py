@@ -54,10 +54,12 @@ class Columns:
                 )
         else:
             shift = needed_shift(x)
-            as_it_is = not shift.any() and x.dtype == np.float64
+            moves = bool(shift.any())
 
             def powers(span: slice) -> Array:
-                block = x[span] if as_it_is else np.subtract(x[span], shift, dtype=np.float64)
+                block = np.array(x[span], np.float64, copy=moves or None)
+                if moves:
+                    block -= shift
                 return np.array([np.ones(len(block)) @ block, np.einsum("ij,ij->j", block, block)])
 
             sums, squares = fold(powers, spans(rows, width, least=16))

@@ -58,6 +58,7 @@ def _lanczos(
     basis, projected = store, np.empty((0, 0))
     rest = rng.standard_normal((width, gram.size))
     spent, next_look = 0, min(wanted.most, 4 * width) if wanted.energy < np.inf else wanted.most
+    coupled = 0  # a block's image has no part in the basis before this row, but for rounding
     while True:
         block = _orthonormal(rest, basis, min(width, gram.size - len(basis)), rng)
         old, size = len(basis), len(basis) + len(block)
@@ -65,27 +66,26 @@ def _lanczos(
             store = np.empty((min(2 * size + 256, gram.size), gram.size), gram.precision)
             store[:old] = basis
         store[old:size] = block
-        basis, image = store[:size], gram(block)
-        rest = np.ascontiguousarray(image)
-        coefficients = _project_out(rest, basis)
+        basis, rest = store[:size], np.ascontiguousarray(gram(block))
         projected = np.pad(projected, (0, len(block)))
-        projected[old:] = coefficients  # eigh reads the lower triangle alone
-        spent += len(block)
+        projected[old:, coupled:] = _project_out(rest, basis[coupled:])  # eigh reads the lower half
+        spent, coupled = spent + len(block), old
         if size < min(next_look, gram.size):
             continue
         values, mixtures = (part[..., ::-1] for part in np.linalg.eigh(projected))
         count = wanted.count(values)
         residuals = _norms(rest, mixtures[old:, :count])
-        done = count <= size and _converged(values[:count], residuals, tolerance, gram.precision)
-        if done or size == gram.size or spent > gram.budget:
+        pending = count - _converged(values[:count], residuals, tolerance, gram.precision).sum()
+        if not pending or size == gram.size or spent > gram.budget:
             vectors = mixtures[:, :count].T.astype(gram.precision) @ basis
             residuals += np.inf if count > size else 0
             return _checked(gram, values[:count], vectors, residuals, tolerance)
         if size > max(4 * count, count + SPARE_VECTORS):
             size = (size + count) // 2
             store[:size] = mixtures[:, :size].T.astype(gram.precision) @ basis
-            basis, projected = store[:size], np.diag(values[:size])
-        next_look = size + size // (16 if size < 500 else 6)  # each costs an eigendecomposition
+            basis, projected, coupled = store[:size], np.diag(values[:size]), 0
+        # A look costs an eigendecomposition, and a new vector seldom settles more than one pair.
+        next_look = size + max(size // (16 if size < 500 else 6), pending * 3 // 4)
 
 
 def subspace_iteration(
@@ -101,7 +101,7 @@ def subspace_iteration(
         values, mixtures = values[::-1][:count], mixtures.T[::-1][:count]
         vectors = mixtures @ block
         residuals = np.linalg.norm(mixtures @ image - values[:, None] * vectors, axis=1)
-        if _converged(values, residuals, tolerance, gram.precision) or spent > gram.budget:
+        if _converged(values, residuals, tolerance, gram.precision).all() or spent > gram.budget:
             return _checked(gram, values, vectors, residuals, tolerance)
 
 
@@ -112,11 +112,11 @@ def _norms(rows: Array, mixtures: Array) -> Array:
     return np.asarray(np.sqrt(np.abs(squares)))
 
 
-def _converged(values: Array, residuals: Array, tolerance: float, precision: Precision) -> bool:
-    """Part of the tolerance is left for rounding, below which no residual can be driven."""
+def _converged(values: Array, residuals: Array, tolerance: float, precision: Precision) -> Array:
+    """A mask. Part of the tolerance is left for rounding, below which no residual can be driven."""
     rounding = np.finfo(precision).eps * values[0]
     room = np.maximum(tolerance * values - rounding, tolerance * values / 2)
-    return bool(np.all(residuals <= np.maximum(room, rounding / 4)))
+    return np.asarray(residuals <= np.maximum(room, rounding / 4))
 
 
 def _checked(

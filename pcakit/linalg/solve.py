@@ -23,7 +23,7 @@ from pcakit.linalg.standardised import Standardised, is_wide, standardised
 Rank = int | float | None
 """A count, a fraction of the variance, or None for all."""
 
-SMALL_SIDE = 256
+SMALL_SIDE = 512
 """Up to this size LAPACK gains nothing from threads, so a whole fit keeps them for its blocks."""
 
 
