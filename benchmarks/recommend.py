@@ -70,7 +70,7 @@ class Split:
 def ndcg(scores: Array, seen: Matrix, held: Matrix) -> float:
     tested = held.getnnz(axis=1) > 0
     lists = best_items(without(scores, seen)[tested], TOP)
-    return float(measure(lists, held[tested].toarray() > 0)[:, 0].mean())
+    return float(measure(lists, held[tested])[:, 0].mean())
 
 
 def als(liked: Matrix, setting: tuple[int, int, int]) -> Array:

@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass, replace
 from itertools import groupby
+from math import ceil
 from typing import Self
 
 import numpy as np
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg.blocks import fold
-from pcakit_recommend.log import Log
-from pcakit_recommend.ranking import batches, best_items, measure, without
+from pcakit_recommend.log import VALIDATION, Log
+from pcakit_recommend.ranking import best_items, in_batches, measure, without
 from pcakit_recommend.spectral import Batch, Factors, Recipe
 
 TUNING_LENGTH = 20
 """Lists are tuned at the length that the field reports, whatever length is asked for."""
 JUDGED_USERS = 3000
 """Enough for a margin of about 0.01 in NDCG. Each costs a ranking of all items for each recipe."""
+TUNING_ROWS = 30_000
+"""Held-out rows enough to choose a recipe. Users with long histories supply them sooner."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,9 @@ class Task:
     def of(cls, log: Log, parts: Array, part: int, rng: np.random.Generator) -> Self:
         """Predicting the rows of one part from those of the parts before it."""
         earlier, held = parts < part, parts == part
-        users = np.sort(rng.permutation(np.unique(log.user[held]))[:JUDGED_USERS])
+        users, counts = np.unique(log.user[held], return_counts=True)
+        enough = ceil(TUNING_ROWS / counts.mean()) if part == VALIDATION else JUDGED_USERS
+        users = np.sort(rng.permutation(users)[: min(enough, JUDGED_USERS)])
         theirs = np.isin(log.user, users)
         masks = log.liked & earlier, earlier, held
         return cls(*(log.matrix(theirs & mask)[users] for mask in masks))
@@ -63,32 +67,31 @@ def try_recipes(factors: Factors, recipes: list[Recipe], task: Task) -> list[Tri
     scales = {recipe: factors.item_factors(recipe) for recipe in recipes}
     reached = np.zeros((len(recipes), items + 1), bool)  # the padding of lists marks the last
 
-    def total_ndcg(users: slice) -> Array:
-        batch = Batch(factors, task.histories[users])
-        relevant = task.relevant[users].toarray() > 0
-        totals = np.zeros(len(recipes))
-        for untilted, tilted in groupby(enumerate(recipes), lambda pair: replace(pair[1], tilt=0)):
-            affinities = without(batch.affinities(untilted), task.seen[users])
-            for number, recipe in tilted:
-                lists = best_items(affinities * scales[recipe], TUNING_LENGTH)
-                reached[number, lists] = True
-                totals[number] = measure(lists, relevant)[:, 0].sum()
-        return totals
+    def of_batch(users: slice) -> tuple[Array]:
+        batch, seen = Batch(factors, task.histories[users]), task.seen[users]
+        by_recipe = []
+        for untilted, tilted in groupby(recipes, lambda recipe: replace(recipe, tilt=0)):
+            affinities = without(batch.affinities(untilted), seen)
+            by_recipe += [best_items(affinities * scales[one], TUNING_LENGTH) for one in tilted]
+        lists = np.stack(by_recipe)
+        reached[np.arange(len(recipes))[:, None, None], lists] = True
+        return (measure(lists, task.relevant[users])[..., 0].T,)
 
-    ndcg = fold(total_ndcg, batches(task.users, items)) / task.users
+    ndcg = in_batches(of_batch, task.users, items)[0].mean(axis=0)
     coverage = reached[:, :items].mean(axis=1)
     return list(map(Trial, recipes, ndcg.tolist(), coverage.tolist()))
 
 
 def examine(factors: Factors, recipe: Recipe | None, task: Task, top: int) -> Test:
     """With no recipe, everyone is offered the most popular items."""
-    lists, metrics = [], []
-    for users in batches(task.users, len(factors.vectors)):
+
+    def of_batch(users: slice) -> tuple[Array, Array]:
         histories = task.histories[users]
         if recipe:
             scores = Batch(factors, histories).affinities(recipe) * factors.item_factors(recipe)
         else:
             scores = np.tile(factors.popularity, (histories.shape[0], 1))
-        lists.append(best_items(without(scores, task.seen[users]), top))
-        metrics.append(measure(lists[-1], task.relevant[users].toarray() > 0))
-    return Test(np.concatenate(lists), np.concatenate(metrics))
+        lists = best_items(without(scores, task.seen[users]), top)
+        return lists, measure(lists, task.relevant[users])
+
+    return Test(*in_batches(of_batch, task.users, len(factors.vectors)))

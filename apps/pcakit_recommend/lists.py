@@ -1,14 +1,11 @@
 """A model's answers, as tables in the user's own ids: lists with reasons, and similar items."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg.blocks import fold
 from pcakit_recommend.model import Histories, Model
-from pcakit_recommend.ranking import NOTHING, batches, best_items, without
+from pcakit_recommend.ranking import NOTHING, best_items, in_batches, without
 from pcakit_recommend.spectral import Batch
 from pcakit_recommend.tuning import POPULARITY
 
@@ -24,7 +21,7 @@ def recommendations(model: Model, histories: Histories, top: int, blocked: Array
     def of_batch(rows: slice) -> tuple[Array, ...]:
         return _lists(model, histories.liked[rows], histories.seen[rows], top, barred)
 
-    lists, scores, reasons = _in_batches(of_batch, len(histories.users), len(model.items))
+    lists, scores, reasons = in_batches(of_batch, len(histories.users), len(model.items))
     row, place = np.nonzero(lists != NOTHING)
     item, reason = lists[row, place], reasons[row, place]
     columns = {
@@ -51,7 +48,7 @@ def similar_items(model: Model, items: Array, top: int) -> pd.DataFrame:
         lists = best_items(scores, top)
         return lists, np.take_along_axis(scores, lists, axis=1)
 
-    lists, scores = _in_batches(of_batch, len(items), len(model.items))
+    lists, scores = in_batches(of_batch, len(items), len(model.items))
     row, place = np.nonzero((lists != NOTHING) & (scores > NO_SIGNAL))
     item, other = items[row], lists[row, place]
     columns = {
@@ -64,11 +61,6 @@ def similar_items(model: Model, items: Array, top: int) -> pd.DataFrame:
         columns["title"] = _text(model.titles, item)
         columns["similar_title"] = _text(model.titles, other)
     return pd.DataFrame(columns)
-
-
-def _in_batches(work: Callable[[slice], tuple[Array, ...]], rows: int, items: int) -> list[Array]:
-    results = fold(lambda span: [work(span)], batches(rows, items) or [slice(0, 0)])
-    return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
 
 def _lists(

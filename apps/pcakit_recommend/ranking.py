@@ -1,13 +1,14 @@
 """From scores to lists, and how good the lists are."""
 
+from collections.abc import Callable
 from math import ceil
 
 import numpy as np
 
 from pcakit.arrays import Array, Matrix
-from pcakit.linalg.blocks import evenly
+from pcakit.linalg.blocks import evenly, fold
 
-BATCH_SCORES = 2**21
+BATCH_SCORES = 2**19
 """Scores held at once by each thread, which bounds the memory whatever the number of users."""
 MIN_BATCH = 128
 """Users. With fewer, a product's time goes on reading the item vectors."""
@@ -16,9 +17,15 @@ GROUP = 8
 NOTHING = -1
 
 
-def batches(users: int, items: int) -> list[slice]:
+def in_batches(work: Callable[[slice], tuple[Array, ...]], rows: int, items: int) -> list[Array]:
+    """Each of the arrays that ``work`` gives, joined over all batches of rows.
+
+    The first batch runs alone. What it caches is thus made once, and on every core.
+    """
     size = max(BATCH_SCORES // items, MIN_BATCH)
-    return evenly(users, ceil(users / size))
+    first, *others = evenly(rows, ceil(rows / size)) or [slice(0, 0)]
+    results = [work(first)] + (fold(lambda span: [work(span)], others) if others else [])
+    return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
 
 def best_items(scores: Array, count: int) -> Array:
@@ -43,13 +50,14 @@ def _highest(scores: Array, count: int) -> Array:
     return np.take_along_axis(candidates, np.argpartition(values, -count, axis=1)[:, -count:], 1)
 
 
-def measure(lists: Array, relevant: Array) -> Array:
-    """NDCG, recall and precision (users, 3) of lists, given a mask of the right items."""
-    hits = np.take_along_axis(relevant, lists, axis=1) & (lists != NOTHING)
-    gains, wanted = 1 / np.log2(np.arange(lists.shape[1]) + 2), relevant.sum(axis=1)
-    ideal = gains.cumsum()[np.minimum(wanted, lists.shape[1]) - 1]
-    found, listed = hits.sum(axis=1), np.maximum(np.sum(lists != NOTHING, axis=1), 1)
-    return np.stack([hits @ gains / ideal, found / wanted, found / listed], axis=1)
+def measure(lists: Array, relevant: Matrix) -> Array:
+    """NDCG, recall and precision (..., users, 3) of lists (..., users, top)."""
+    users, wanted = np.arange(relevant.shape[0])[:, None], np.diff(relevant.indptr)
+    hits = (relevant.toarray()[users, lists] > 0) & (lists != NOTHING)
+    gains = 1 / np.log2(np.arange(lists.shape[-1]) + 2)
+    ideal = gains.cumsum()[np.minimum(wanted, len(gains)) - 1]
+    found, listed = hits.sum(axis=-1), np.maximum(np.sum(lists != NOTHING, axis=-1), 1)
+    return np.stack([hits @ gains / ideal, found / wanted, found / listed], axis=-1)
 
 
 def without(scores: Array, seen: Matrix) -> Array:

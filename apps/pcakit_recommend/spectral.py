@@ -9,8 +9,10 @@ al., 2010). The rest are not cut off but pass in proportion t w / m, which A'A s
 their ever being computed. The power d tilts the list towards popular items, or away from them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
+from math import ceil
 from typing import Literal
 
 import numpy as np
@@ -18,12 +20,14 @@ import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
 from pcakit.linalg import decompose
-from pcakit.linalg.gram import sparse_gram
+from pcakit.linalg.blocks import each, evenly
 
+PASS_ROWS = 64
+"""Rows that share a pass over A. With more, their dense block leaves the cache."""
 DENSE_ITEMS = 5000
-"""Up to this many items, A'A is worth forming once a batch of users is to be scored."""
-FEW_ROWS = 32
-"""Up to this many users, two passes over A cost less than forming A'A or transposing A."""
+"""Up to this many items A'A may be formed, and it pays if users outnumber them."""
+RARE_OVERLAP = 0.05
+"""Items that two users share on average, below which a sparse product beats passes over all of A."""
 STEEPNESS = 4
 """Of the filter at its knee. A hard cut-off makes worse lists."""
 NEGLIGIBLE = 1e-6
@@ -77,15 +81,16 @@ class Factors:
 
     @cached_property
     def _gram(self) -> Array:
-        return sparse_gram(self._a, np.float32).astype(np.float32)
+        return _in_passes(self._transposed, lambda columns: self._a.T @ columns, len(self.vectors))
 
     def neighbours(self, rows: Matrix) -> Array:
         """``rows @ A'A``, dense."""
-        if rows.shape[0] <= FEW_ROWS:
-            return np.asarray(self._a.T @ (self._a @ rows.toarray().T)).T
-        if len(self.vectors) <= DENSE_ITEMS:
+        count, (users, items) = rows.shape[0], self._a.shape
+        if count > PASS_ROWS and items <= min(DENSE_ITEMS, users):
             return np.asarray(rows @ self._gram)
-        return np.asarray((rows @ self._transposed @ self._a).toarray())
+        if count > PASS_ROWS and np.sum((self.popularity / users) ** 2) < RARE_OVERLAP:
+            return np.asarray((rows @ self._transposed @ self._a).toarray())
+        return _in_passes(rows, lambda columns: self._a.T @ (self._a @ columns), items)
 
     def gains(self, recipe: Recipe) -> tuple[Array, float]:
         """The factor (K,) on each component, and that on the neighbour term."""
@@ -118,10 +123,8 @@ class Batch:
     def __init__(self, factors: Factors, histories: Matrix) -> None:
         self.factors, self._rows = factors, factors.normalised(histories)
         self._latent = self._rows @ factors.vectors
-
-    @cached_property
-    def _neighbours(self) -> Array:
-        return self.factors.neighbours(self._rows)
+        # Not a cached_property: Python 3.11 lets only one thread at a time compute any of those.
+        self._neighbours = cache(partial(factors.neighbours, self._rows))
 
     def affinities(self, recipe: Recipe) -> Array:
         """Scores (users, items) before `Factors.item_factors`."""
@@ -129,7 +132,7 @@ class Batch:
         used = slice(None) if recipe.kind == "tuned" else slice(recipe.rank)
         scores: Array = (self._latent * gains)[:, used] @ self.factors.vectors[:, used].T
         if near:
-            scores += np.float32(near) * self._neighbours
+            scores += np.float32(near) * self._neighbours()
         return scores
 
 
@@ -145,6 +148,17 @@ def factorise(
     return Factors(
         liked.indptr, liked.indices, user_power, item_power, basis.singular_values**2, vectors
     )
+
+
+def _in_passes(rows: Matrix, times: Callable[[Array], Array], width: int) -> Array:
+    """``times(rows.T).T``, on a few dense rows at once. SciPy is far slower on two sparse factors."""
+    product = np.empty((rows.shape[0], width), np.float32)
+
+    def fill(span: slice) -> None:
+        product[span] = times(rows[span].T.toarray(order="C")).T
+
+    each(fill, evenly(len(product), ceil(len(product) / PASS_ROWS)))
+    return product
 
 
 def _normalised(rows: Matrix, popularity: Array, user_power: float, item_power: float) -> Matrix:

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 from recommend.manual import tastes
 from sklearn.metrics import ndcg_score
 
-from pcakit_recommend import Recommender, evaluation
+from pcakit_recommend import Recommender, evaluation, spectral
 from pcakit_recommend.log import FIT, TEST, VALIDATION, Log
 from pcakit_recommend.quality import Quality
 from pcakit_recommend.ranking import best_items, measure
@@ -20,13 +20,13 @@ def model():
 
 
 def test_one_hit_in_a_list_of_three_is_a_precision_of_a_third():
-    metrics = measure(np.array([[0, 1, 2]]), np.array([[False, True, False, False]]))
+    metrics = measure(np.array([[0, 1, 2]]), sp.csr_array([[False, True, False, False]]))
     np.testing.assert_allclose(metrics, [[1 / np.log2(3), 1, 1 / 3]])
 
 
 def test_ndcg_is_that_of_scikit_learn():
     scores, chances = np.random.default_rng(0).random((2, 20, 40))
-    ours = measure(best_items(scores, 5), chances < 0.3)[:, 0].mean()
+    ours = measure(best_items(scores, 5), sp.csr_array(chances < 0.3))[:, 0].mean()
     assert ours == pytest.approx(ndcg_score(chances < 0.3, scores, k=5))
 
 
@@ -38,8 +38,14 @@ def test_the_margin_of_coverage_is_that_of_leaving_each_user_out():
     assert coverage.margin == pytest.approx(1.96 * np.sqrt(29 * np.var(others)))
 
 
-@pytest.mark.parametrize("users", [1, 90])
-def test_scores_follow_the_formula(users):
+@pytest.mark.parametrize(
+    ("users", "dense_items", "rare_overlap"),
+    [(1, 99, 0), (90, 99, 0), (90, 0, np.inf), (90, 0, 0)],
+    ids=["one user", "through A'A", "sparse product", "in passes"],
+)
+def test_scores_follow_the_formula(monkeypatch, users, dense_items, rare_overlap):
+    monkeypatch.setattr(spectral, "DENSE_ITEMS", dense_items)
+    monkeypatch.setattr(spectral, "RARE_OVERLAP", rare_overlap)
     x = pd.crosstab(LOG["user"], LOG["item"]).to_numpy(np.float32)
     a = x * x.sum(axis=1, keepdims=True) ** -0.3 * x.sum(axis=0) ** -0.1
     w, v = np.linalg.eigh(a.T @ a)
