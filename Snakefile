@@ -3,7 +3,8 @@ from pathlib import Path
 
 from pcakit.app.workflow import RULES, Plan
 
-plan = Plan(Path(str(workflow.current_basedir)) / "config" / "config.yaml", config)
+home = Path(str(workflow.current_basedir))
+plan = Plan(home / "config" / "config.yaml", config, workflow.overwrite_configfiles)
 
 
 rule all:

@@ -81,6 +81,21 @@ def test_a_users_config_replaces_the_example(project):
     assert "results/faces/example" not in done.stdout + done.stderr
 
 
+def test_a_configfile_keeps_its_values_as_written(project):
+    text = "table: {2024: {input: 007, title: no, components: 010}}"
+    (project / "mine.yaml").write_text(text, encoding="utf-8-sig")
+    done = shell("snakemake", "table", "-np", "--configfile", "mine.yaml", cwd=project)
+    for words in ("results/table/2024", "--input=007", "--title=no", "--components=10"):
+        assert words in done.stdout + done.stderr
+
+
+def test_a_run_may_merge_the_settings_of_others(tmp_path):
+    runs = "{a: &a {input: x, seed: 1}, b: &b {seed: 2, title: t}, c: {<<: [*a, *b], input: y}}"
+    (tmp_path / "config.yaml").write_text(f"table: {runs}")
+    merged = Plan(tmp_path / "config.yaml", {}).runs["table"]["c"]
+    assert (merged.input.name, merged.seed, merged.title) == ("y", 1, "t")
+
+
 def test_init_keeps_a_users_edits(project):
     (project / "config/config.yaml").write_text("# mine")
     assert pcakit("init", project)[0] == 2

@@ -1,7 +1,8 @@
 """The workflow's config: any number of named runs for each app."""
 
 import re
-from collections.abc import Mapping
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +22,32 @@ Runs = dict[str, dict[str, Settings]]
 
 def read_config(path: Path) -> dict[str, Any]:
     """Every value is read as text and typed by its setting, so ``007`` and ``no`` stay what they are."""
-    text = decoded(path, path.read_bytes()) if path.exists() else ""
     try:
-        config = _plain(
-            yaml.compose(text.expandtabs(4).replace("\xa0", " "), yaml.SafeLoader), path
-        )
+        config = _plain(yaml.compose(_yaml_text(path), yaml.SafeLoader), path)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML. Mend this place: {error}") from None
     if not isinstance(config, dict | None):
         raise InputError(f"{path} must name apps, each with its runs. See config/README.md.")
     return config or {}
+
+
+def as_written(overrides: Mapping[str, Any], files: Iterable[Path]) -> dict[str, Any]:
+    """Snakemake's config, with each section that came unchanged from a file read anew from there.
+
+    Snakemake has typed the values by YAML's rules, which make 8 of ``010`` and False of ``no``.
+    """
+    config = dict(overrides)
+    for path in files:
+        typed = yaml.safe_load(_yaml_text(path))
+        for app in overrides.keys() & typed.keys():
+            if overrides[app] == typed[app]:
+                config[app] = read_config(path)[app]
+    return config
+
+
+def _yaml_text(path: Path) -> str:
+    text = decoded(path, path.read_bytes()) if path.exists() else ""
+    return text.expandtabs(4).replace("\xa0", " ")
 
 
 def _plain(node: yaml.Node | None, path: Path) -> Any:
@@ -47,7 +64,8 @@ def _plain(node: yaml.Node | None, path: Path) -> Any:
                 f"{path}, line {key.start_mark.line + 1}: '{key.value}' is there twice. Keep one."
             )
         mapping[str(key.value)] = _plain(value, path)
-    return {**(mapping.pop("<<", None) or {}), **mapping}
+    merged = mapping.pop("<<", [])
+    return dict(ChainMap(mapping, *(merged if isinstance(merged, list) else [merged or {}])))
 
 
 def parse_runs(apps: Mapping[str, App], config: Mapping[str, Any]) -> Runs:

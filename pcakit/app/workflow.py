@@ -2,13 +2,13 @@
 
 import hashlib
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any, Protocol
 
-from pcakit.app.config import parse_runs, read_config
+from pcakit.app.config import as_written, parse_runs, read_config
 from pcakit.app.contract import installed_apps
 from pcakit.app.scaffold import HOME
 from pcakit.app.settings import Stage, flag
@@ -34,9 +34,12 @@ class Plan:
     Snakemake's ``configfile:`` merges deeply, which would keep the example beside a user's runs.
     """
 
-    def __init__(self, config_file: Path, overrides: Mapping[str, Any]) -> None:
+    def __init__(
+        self, config_file: Path, overrides: Mapping[str, Any], override_files: Iterable[Path] = ()
+    ) -> None:
         self.apps = installed_apps()
         try:
+            overrides = as_written(overrides, override_files)
             self.runs = parse_runs(self.apps, {**read_config(config_file), **overrides})
         except InputError as error:
             print(f"Error: {error}", file=sys.stderr)
