@@ -69,7 +69,7 @@ def _changes(study: Study, trend: Trend) -> Iterator[Block]:
         [
             Points("Snapshot", x[heard], y[heard], np.array(study.names)[heard], shade=heard + 1),
             *(
-                Points(name, [x[i]], [y[i]], [name], written=True)
+                Points(name, [x[i]], [y[i]], [name], written=True, bold=True)
                 for name, i in events.items()
                 if i is not None
             ),

@@ -72,6 +72,6 @@ def _about_structure(model: MonitorModel, readings: Readings, scored: Scored) ->
         when = readings.times[first] if readings.columns.time else f"row {readings.rows[first]}"
         yield warning(
             "structure-change",
-            f"The columns move together differently, first by {when}: "
-            f"{listed(NAMES[j] for j in lasting)}. See the last charts.",
+            f"The columns move together differently, first by {when}. See the charts "
+            f"{listed(f'“{NAMES[j]}”' for j in lasting)}.",
         )

@@ -1,7 +1,8 @@
 """Charts as plain values: series on a pair of axes, and the plotly.js layout around them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from textwrap import wrap
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,8 @@ from pcakit.report.series import Arrows, Radar, Series
 
 MOST_LOG_LABELS = 6
 """As many as fit along an axis on a phone."""
+SPOKE_LETTERS = 15
+"""As many as fit in a radar chart's margin."""
 
 
 @dataclass(frozen=True)
@@ -23,14 +26,20 @@ class Axis:
     like_x: bool = False
     """Whether a unit is as long as on the x axis, so that angles and distances are true."""
 
+    def around(self, columns: list[ArrayLike]) -> "Axis":
+        """With limits just beyond the data. Left alone, plotly shrinks it to fit the arrows' labels."""
+        numbers = np.concatenate([[0], *map(np.ravel, columns)])
+        low, high = np.nanmin(numbers), np.nanmax(numbers)
+        room = (high - low) / 12 or 1
+        return replace(self, limits=self.limits or (low - room, high + room))
+
     def layout(self, columns: list[ArrayLike]) -> Json:
         """``columns`` are what the chart's series put on this axis."""
         layout: Json = {"title": {"text": plain(self.title), "standoff": 8}, "automargin": True}
         layout |= {"gridcolor": "#e8ebef", "zerolinecolor": "#cbd2d9"}
         if self.log:
-            layout |= {"type": "log", "minorloglabels": "complete"} | _log_ticks(
-                [*columns, self.limits or ()]
-            )
+            layout |= {"type": "log", "minorloglabels": "complete", "minexponent": 4}
+            layout |= _log_ticks([*columns, self.limits or ()])
         if any(np.asarray(column).dtype.kind in "OUT" for column in columns):
             layout["type"] = "category"  # or plotly reads 007 as a number, and 2020-01 as a date
         if self.percent:
@@ -101,9 +110,10 @@ class Chart:
         upward = [series.y for series in self.series]
         upward += [rule.y for rule in self.rules if rule.y is not None]
         arrows = [series for series in self.series if isinstance(series, Arrows)]
+        x, y = (self.x.around(across), self.y.around(upward)) if arrows else (self.x, self.y)
         return {
-            "xaxis": self.x.layout(across),
-            "yaxis": self.y.layout(upward),
+            "xaxis": x.layout(across),
+            "yaxis": y.layout(upward),
             "shapes": [rule.shape() for rule in self.rules],
             "annotations": [label for series in arrows for label in series.annotations()],
             "barmode": "overlay",
@@ -114,13 +124,21 @@ class Chart:
 
     def _polar(self) -> Json:
         """The spokes' names stand in the margins, so the legend goes above those."""
-        spokes = {"type": "category", "rotation": 90, "direction": "clockwise"}
+        names = np.asarray(self.series[0].x, str)
+        spokes: Json = {"type": "category", "rotation": 90, "direction": "clockwise"}
+        spokes |= {"tickvals": values(names), "ticktext": list(map(_wrapped, names))}
         radius = self.y.layout([]) | {"tickfont": {"size": 10}, "nticks": 5}
         return {
             "polar": {"angularaxis": spokes, "radialaxis": radius},
             "legend": {"orientation": "h", "yref": "container", "yanchor": "top", "y": 1},
-            "margin": {"l": 80, "r": 80, "t": 60, "b": 30},
+            "margin": {"l": 90, "r": 90, "t": 60, "b": 45},
         }
+
+
+def _wrapped(name: str) -> str:
+    return "<br>".join(
+        map(plain, wrap(name.replace("_", " "), SPOKE_LETTERS, max_lines=3, placeholder="…"))
+    )
 
 
 def _log_ticks(columns: list[ArrayLike]) -> Json:

@@ -45,10 +45,14 @@ class Points:
     """Values that colour the points, with ``name`` on their colour bar."""
     written: bool = False
     """Whether the labels are also printed beside the points."""
+    bold: bool = False
+    """Whether they must stand out from a cloud beneath them."""
 
     def trace(self, turn: int) -> Json:
         shown = slice(None, None, -(-np.size(self.x) // MAX_POINTS) or 1)
         marker: Json = {"color": colour(turn), "symbol": symbol(turn), "size": 7, "opacity": 0.75}
+        if self.bold:
+            marker |= {"size": 13, "opacity": 1, "line": {"color": INK, "width": 1.5}}
         if self.shade is not None:
             marker |= {"color": values(np.asarray(self.shade)[shown]), "colorscale": "Viridis"}
             marker |= {"colorbar": _colour_bar(self.name), "symbol": "circle"}

@@ -28,7 +28,18 @@ for (const slider of document.querySelectorAll(".slider")) {
   show();
 }
 
+// A table that is too wide for the screen shows each row as a paragraph of labelled cells.
+const fitTables = () => {
+  for (const frame of document.querySelectorAll(".scroll")) {
+    frame.classList.remove("stacked");
+    frame.classList.toggle("stacked", frame.scrollWidth > frame.clientWidth);
+  }
+};
+addEventListener("resize", fitTables);
+fitTables();
+
 // Paper has its own width, and printing sends no resize event.
 matchMedia("print").addEventListener("change", () => {
+  fitTables();
   document.querySelectorAll(".chart").forEach((chart) => Plotly.relayout(chart, { autosize: true }));
 });

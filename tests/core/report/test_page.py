@@ -42,3 +42,16 @@ def test_labels_of_close_arrows_part_and_a_rules_label_stays_inside(tmp_path, br
     [label] = page.locator(".shape-label-text").evaluate_all(boxes)
     [frame] = page.locator(".nsewdrag").evaluate_all(boxes)
     assert label["right"] <= frame["right"]
+
+
+def test_a_phone_shows_every_cell_and_keeps_arrows_long(tmp_path, browse):
+    arrows = Arrows(
+        "a", [1, -1], [0.1, 0.1], ["a_very_long_name_of_a_column", "and_of_another_one"]
+    )
+    table = Table("t", "", [f"measurement{n}" for n in range(8)], [range(8)])
+    blocks = [Chart("c", "", Axis("x"), Axis("y"), [arrows]), table]
+    (tmp_path / "r.html").write_text(report_page("r", SUMMARY, [Section("s", blocks)]))
+    page = browse(tmp_path / "r.html", 390)
+    edges = "nodes => nodes.map(node => node.getBoundingClientRect().right)"
+    assert max(page.locator("td, .annotation-text").evaluate_all(edges)) <= 390
+    assert page.locator(".js-line").first.bounding_box()["width"] > 100
