@@ -6,10 +6,11 @@ import numpy as np
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, listed, warning
+from pcakit.estimators.discriminant import ClassScatter
 from pcakit.linalg.blocks import own_threads
 from pcakit.linalg.gaps import mean_filled
 from pcakit_cascade.app import CascadeSettings
-from pcakit_cascade.ensemble import Cascade, Grid, fit_cascade
+from pcakit_cascade.ensemble import Branch, Cascade, Grid, fit_cascade
 from pcakit_cascade.evaluation import Assessment, assess
 from pcakit_cascade.importance import feature_weights
 from pcakit_cascade.novelty import Familiar, learn_familiar
@@ -22,6 +23,8 @@ FEWEST_SHUFFLES = 19
 """Just enough to reach p = 0.05."""
 MIN_LEAK_ROWS = 12
 """In fewer rows, an honest feature may match the labels by chance."""
+VIEW_RIDGE = 0.01
+"""Only enough to keep the pictured discriminants finite."""
 
 
 @dataclass(frozen=True)
@@ -92,10 +95,21 @@ def study(samples: Samples, settings: CascadeSettings) -> tuple[CascadeModel, St
         assessment=assessment,
         principal=familiar.view.scores(table)[:, :2],
         principal_shares=familiar.view.basis.shares[:2],
-        discriminant=cascade.discriminant_scores(table)[:, :2],
+        discriminant=_discriminant_view(best, table, classes),
         ranking=_ranking(samples, cascade, names, classes),
         best=(best.view.name, int(best.ranks[0]), float(best.shrinkages[0])),
     )
+
+
+def _discriminant_view(best: Branch, table: Features, classes: Array) -> Array:
+    """Up to two discriminants, of few enough components that the classes keep their spread.
+
+    With nearly as many components as samples, LDA piles each class on a single point.
+    """
+    count = classes.max() + 1
+    rank = min(int(best.ranks[0]), max((len(classes) - count) // 2, count))
+    scores = best.view.scores(table)[:, :rank]
+    return np.asarray(scores @ ClassScatter.of(scores, classes).discriminants(VIEW_RIDGE)[:, :2])
 
 
 def _ranking(samples: Samples, cascade: Cascade, names: Array, classes: Array) -> Ranking:

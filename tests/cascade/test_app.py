@@ -1,3 +1,5 @@
+import json
+import re
 import runpy
 from pathlib import Path
 
@@ -139,3 +141,12 @@ def test_apply_names_only_the_feature_that_is_absent(tmp_path, clean, layout):
 
 def test_four_samples_prove_nothing(tmp_path):
     assert "no-signal" in run(tmp_path, rows(FRAME[:4]), shuffles=99).findings
+
+
+def test_the_lda_view_keeps_the_spread_of_each_class(tmp_path):
+    wide = study(width=400)
+    results = run(tmp_path, rows(wide), "--components", 29, "--shrinkage", 0.001)
+    page = (results.folder / "report.html").read_text()
+    chart = json.loads(re.search(r'<h3>LDA</h3>.*?json">(.*?)</script>', page, re.DOTALL)[1])[0]
+    first, second = (np.array(trace["x"]) for trace in chart["data"])
+    assert first.std() > abs(first.mean() - second.mean()) / 20
