@@ -62,8 +62,13 @@ def checked(snapshot: Snapshot, path: Path) -> Snapshot:
         raise InputError(
             f"{path} has {samples} samples, and a snapshot needs {MIN_SAMPLES}. It may be cut short."
         )
-    if snapshot.signal.dtype.kind not in "iuf" or not np.isfinite(snapshot.signal).all():
-        raise InputError(f"{path} has gaps or cells that are not numbers. Export it again.")
+    if snapshot.signal.dtype.kind not in "iuf":
+        raise InputError(f"{path} holds no real numbers. Export it again.")
+    if not (finite := np.isfinite(snapshot.signal)).all():
+        sample, channel = np.argwhere(~finite)[0] + 1
+        raise InputError(
+            f"{path} has no number at sample {sample:,} of channel {channel}. Export it again."
+        )
     return snapshot
 
 

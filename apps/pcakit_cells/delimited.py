@@ -19,6 +19,7 @@ from pcakit.diagnostics.findings import Finding, info, listed
 from pcakit.errors import InputError
 from pcakit.io.tables import Table, as_matrix
 from pcakit.io.tables.containers import unpacking_limit
+from pcakit.io.tables.rows import TOTAL
 from pcakit_cells.app import CountOptions
 from pcakit_cells.counts import Counts, in_chunks
 from pcakit_cells.store import CHUNK_ENTRIES
@@ -71,7 +72,7 @@ def _streamed(file: TextIO, room: int) -> Grid | None:
         if room <= 0 or not np.isfinite(values).all():
             return None
         blocks.append(sp.csr_array(values))
-    if not names or _NUMBER.fullmatch(names[0]):
+    if not names or _NUMBER.fullmatch(names[0]) or "\0" in line + "".join(names):
         return None
     matrix = sp.vstack(blocks, format="csr")
     corner = len(header) - matrix.shape[1]  # R writes no name above the row names
@@ -103,6 +104,7 @@ def grid_of(table: Table) -> Grid:
 
 def oriented(grid: Grid, options: CountOptions) -> Counts:
     """Genes are on the side whose names look the part, or else on the longer side."""
+    grid = _without_totals(grid)
     findings, side = list(grid.findings), options.genes
     if side == "auto":
         lean = _gene_likeness(grid.down.index) - _gene_likeness(grid.across.index)
@@ -113,6 +115,17 @@ def oriented(grid: Grid, options: CountOptions) -> Counts:
     if side == "rows":
         return Counts(grid.across, grid.down, in_chunks(grid.values.T), findings)
     return Counts(grid.down, grid.across, in_chunks(grid.values), findings)
+
+
+def _without_totals(grid: Grid) -> Grid:
+    """A last row or column of totals would count every molecule twice."""
+    rows, columns = (
+        len(side) - bool(TOTAL.fullmatch(side.index[-1])) for side in (grid.down, grid.across)
+    )
+    if not (totals := [*grid.down.index[rows:], *grid.across.index[columns:]]):
+        return grid
+    findings = [*grid.findings, info("totals", f"Not read as counts: {listed(totals)}.")]
+    return Grid(grid.values[:rows, :columns], grid.down[:rows], grid.across[:columns], findings)
 
 
 def _gene_likeness(names: pd.Index) -> int:

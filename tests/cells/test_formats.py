@@ -125,6 +125,13 @@ def test_a_table_is_read_in_either_orientation(tmp_path, turned, style):
     assert_reads_the_counts(tmp_path / "a.csv.gz")
 
 
+def test_totals_are_neither_a_gene_nor_a_cell(tmp_path):
+    table = DATA.to_df().assign(Sum=COUNTS.sum(axis=1))
+    table.loc["Total"] = table.sum()
+    table.to_csv(tmp_path / "a.csv")
+    assert "Total and Sum" in assert_reads_the_counts(tmp_path / "a.csv")["totals"]
+
+
 def test_a_gap_in_a_table_is_refused_by_its_place(tmp_path):
     table = DATA.to_df().copy()
     table.loc["cell2", "gene9"] = np.nan

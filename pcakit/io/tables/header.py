@@ -121,6 +121,8 @@ def _heading_length(rows: list[Row], body: _Body, stated: bool) -> int:
 
 def _describes_columns(row: Row, top: Row, body: _Body) -> bool:
     """Whether a row below the header is more heading. A row of ``Bad`` readings is not."""
+    if len(row) == body.width and not "".join(row).strip("-=+:"):
+        return True  # a rule, or the units of columns that have none
     if len(row) != body.width or not body.numeric:
         return False
     key, keys = row[0], [line[0] for line in body.rows if line is not row]
@@ -130,8 +132,6 @@ def _describes_columns(row: Row, top: Row, body: _Body) -> bool:
         return False
     cells = [row[j] for j in body.numeric]
     words, numbers = sum(map(is_word, cells)), sum(map(is_number, cells))
-    if not key and set(row) <= {"", "-"}:  # a row of units, for columns that have none
-        return True
     if not numbers:  # in a narrow table, one word under a key is as likely a mistyped number
         return words > 1 or (words == 1 and (not key or body.numeric[0] == 0))
     return is_word(key) and body.numeric[0] == 0 and any(map(is_number, top[1:]))

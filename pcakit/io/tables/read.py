@@ -28,7 +28,7 @@ DECIMAL_ROWS, DECIMAL_COLUMNS = 60, 100
 """The corner of a table that shows which decimal mark the file uses."""
 
 NUL_CHARACTERS = 8
-"""A NUL this early marks a binary file. A later one is only dirt in a cell."""
+"""A NUL this early marks a binary file. A later one is dirt, as a logger leaves on losing power."""
 
 PARQUET_MAGIC = b"PAR1"
 PANDAS_INDEX = "__index_level_"
@@ -52,6 +52,7 @@ def parse_table(path: Path, text: str, form: Format, likely: str | None = None) 
     """``likely`` is the decimal mark to assume in a column where no cell proves one."""
     if "\0" in text[:NUL_CHARACTERS]:
         raise InputError(f"{path} is not plain text. If it is UTF-16, give --encoding utf-16-le.")
+    text = text.replace("\0", "")
     if "\r" in text:
         text = re.sub(r"\r+\n?", "\n", text)
     text, separator = normalised(text, form.separator or find_separator(text))

@@ -63,6 +63,8 @@ FORMS = {
     "titles": ("Sales report\nExported:,today\n\n" + CLEAN, ["skipped-rows"]),
     "padded title": ("Sales report,,\n,,\n" + CLEAN, ["skipped-rows"]),
     "units row": (CLEAN.replace("spend\n", "spend\n,,EUR\n"), ["skipped-rows"]),
+    "rule": (CLEAN.replace("spend\n", "spend\n-,-,---\n"), ["skipped-rows"]),
+    "padded with nuls": (CLEAN.replace("Köln", "Kö\0ln") + "\0" * 9, []),
     "empty rows": (CLEAN.replace("008", "\n,,\n008"), ["skipped-rows"]),
     "repeated header": (CLEAN.replace("008", "id,city,spend\n008"), ["skipped-rows"]),
     "total and footnote": (CLEAN + "Total,,1281.75\nSource: the till,,\n", ["skipped-rows"]),
