@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from pcakit.arrays import Array, Matrix
 from pcakit.errors import InputError
-from pcakit_text.read import Documents
+from pcakit_text.read import Documents, Origin
 from pcakit_text.space import Space
 from pcakit_text.terms import count_terms, is_word
 
@@ -27,12 +27,20 @@ class Corpus:
     openings: Array
     terms: Array
     entries: tuple[Array, Array, Array]
+    origin: Origin
 
     @classmethod
     def of(cls, documents: Documents) -> Self:
         counts, terms = count_terms(documents.texts)
         entries = counts.data, counts.indices, counts.indptr
-        return cls(documents.ids, documents.labels, openings(documents.texts), terms, entries)
+        return cls(
+            documents.ids,
+            documents.labels,
+            openings(documents.texts),
+            terms,
+            entries,
+            documents.origin,
+        )
 
     @property
     def counts(self) -> Matrix:
@@ -49,6 +57,7 @@ class TextModel:
     ids: Array
     openings: Array
     vectors: Array
+    origin: Origin
 
     @property
     def _filled(self) -> Array:

@@ -23,6 +23,16 @@ MAX_ID_LENGTH = 200
 """A column with a longer cell is prose, and names no rows unless it is called `id`."""
 PLAIN = re.compile(r"(\.(txt|text|md|rst|tex|log|eml|\d+))?", re.IGNORECASE)
 """The suffixes of plain text files, which may have none."""
+MARKED_UP = (".md", ".rst", ".tex", ".eml")
+"""Files that are one document, never a list of them."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a document was: a whole file, a cell of a table's ``column``, or else a line."""
+
+    whole_files: bool = False
+    column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -32,11 +42,13 @@ class Documents:
     ids: Array
     texts: list[str]
     labels: Array
+    origin: Origin
 
 
 def read_documents(
-    source: Path, options: CorpusOptions, label: str | None
+    source: Path, options: CorpusOptions, label: str | None, fitted: Origin
 ) -> tuple[Documents, list[Finding]]:
+    """Where a file could be read in several ways, it is read as the ``fitted`` documents were."""
     if source.is_dir():
         if options.text or label:
             raise InputError(
@@ -44,9 +56,18 @@ def read_documents(
                 "Leave out --text and --label, or give a table."
             )
         return _from_folder(source, options.encoding)
-    if source.is_file() and source.suffix.lower() == ".txt" and not (options.text or label):
-        return _from_lines(source, options.encoding)
-    return _from_table(options.read(source), options.text, label)
+    suffix = source.suffix.lower()
+    if source.is_file() and suffix and PLAIN.fullmatch(suffix) and not (options.text or label):
+        whole = fitted.whole_files or suffix in MARKED_UP
+        return (_from_file if whole else _from_lines)(source, options.encoding)
+    table = options.read(source)
+    known = fitted.column if fitted.column and table.find(fitted.column) else None
+    return _from_table(table, options.text or known, label)
+
+
+def _from_file(path: Path, encoding: str | None) -> tuple[Documents, list[Finding]]:
+    text, findings = _plain_text(path, encoding)
+    return Documents(np.array([path.name]), [text], np.array([""]), Origin(True)), findings
 
 
 def _from_lines(path: Path, encoding: str | None) -> tuple[Documents, list[Finding]]:
@@ -54,7 +75,8 @@ def _from_lines(path: Path, encoding: str | None) -> tuple[Documents, list[Findi
     lines = re.split(r"\r\n?|\n", text.rstrip())  # splitlines would also break at form feeds
     numbers = np.arange(1, len(lines) + 1).astype(str)
     message = "Read each line as a document. For a table, name its column with --text."
-    return Documents(numbers, lines, np.full(len(lines), "")), [*findings, info("columns", message)]
+    documents = Documents(numbers, lines, np.full(len(lines), ""), Origin())
+    return documents, [*findings, info("columns", message)]
 
 
 def _from_folder(folder: Path, encoding: str | None) -> tuple[Documents, list[Finding]]:
@@ -73,7 +95,7 @@ def _from_folder(folder: Path, encoding: str | None) -> tuple[Documents, list[Fi
             "Save the documents as .txt, or name a table's own file."
         )
     labels = np.array([name.rpartition("/")[0] for name in texts])
-    documents = Documents(np.array(list(texts)), list(texts.values()), labels)
+    documents = Documents(np.array(list(texts)), list(texts.values()), labels, Origin(True))
     return documents, _file_findings(skipped, guessed)
 
 
@@ -120,7 +142,7 @@ def _from_table(
         message = f"Read '{column.name}' as the text."
     ids = table.row_names(_id_column(table, column, classes))
     findings = [*table.findings, info("columns", message), *findings, *_repeated(ids)]
-    return Documents(ids, column.text().tolist(), labels), findings
+    return Documents(ids, column.text().tolist(), labels, Origin(column=column.name)), findings
 
 
 def _wordiest(table: Table, classes: Column | None) -> Column:

@@ -120,3 +120,20 @@ def test_users_text_stays_text(tmp_path):
 def test_a_table_without_enough_text_is_refused(tmp_path, content, reason):
     (tmp_path / "in.csv").write_text(content)
     assert reason in refusal("text", "run", tmp_path / "in.csv", out=tmp_path / "out")
+
+
+def test_apply_reads_the_column_that_was_fitted(tmp_path):
+    table = simulated().assign(body=simulated(seed=1)["text"][::-1].to_numpy() + " and so on")
+    model = run(tmp_path, table, "--text", "text").folder
+    placed = succeed("text", "apply", model, tmp_path / "in.csv", out=tmp_path / "new")
+    assert placed.table("documents.csv")["nearest"].tolist() == table["id"].tolist()
+
+
+@pytest.mark.parametrize("name", ["note.md", "note.txt"])
+def test_one_file_is_one_document_to_a_model_of_files(tmp_path, name):
+    write_inputs(tmp_path)
+    model = succeed("text", "run", tmp_path / "articles", out=tmp_path / "out").folder
+    (tmp_path / name).write_text("# Soup\n\nsalt, pepper\nonion, butter\n")
+    placed = succeed("text", "apply", model, tmp_path / name, out=tmp_path / "new")
+    [(given, nearest)] = placed.table("documents.csv")[["id", "nearest"]].to_numpy()
+    assert (given, nearest[:5]) == (name, "food/")
