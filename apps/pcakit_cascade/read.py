@@ -46,7 +46,8 @@ def read_samples(table: Table, settings: CascadeSettings) -> tuple[Samples, list
     usable = (labels != "") & np.isfinite(sheet.values).any(axis=1)
     if not usable.all():
         message = (
-            f"Samples left out for want of a label or of values: {listed(sheet.ids[~usable])}."
+            f"Samples left out for want of a label or of values: {listed(sheet.ids[~usable])}. "
+            "NA, null and - count as no label, so rename any class that is spelt that way."
         )
         findings.append(warning("unlabelled-samples", message))
     ids, values, labels = sheet.ids[usable], sheet.values[usable], labels[usable]

@@ -52,5 +52,5 @@ def in_rows(table: Table, noted: Collection[str], ids: str | None = None) -> She
         values=values,
         notes=notes,
         spare={column.name: column.labels() for column in others if column.kind == "text"},
-        findings=table.findings + findings,
+        findings=table.findings + table.doubts_of_order(apart) + findings,
     )

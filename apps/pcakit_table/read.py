@@ -53,7 +53,8 @@ def read_sheet(
     table: Table, supplementary: Sequence[str], target: str | None
 ) -> tuple[Sheet, list[Finding]]:
     target = target and table.column(target).name
-    roles = _roles(table, {table.column(name).name for name in supplementary} | {target})
+    apart = {table.column(name).name for name in supplementary} | {target}
+    roles = _roles(table, apart)
     if len(numbers := roles.get("numbers", [])) < 2:
         raise InputError(
             f"{table.path} has {counted(len(numbers), 'column')} of measurements, and PCA needs "
@@ -70,7 +71,13 @@ def read_sheet(
     names = np.array([column.name for column in numbers])
     sheet = Sheet(_id_name(naming), table.row_names(naming), names, values, extras, target)
     account = info("columns", f"{_account(roles)} Only the numbers shape the axes.")
-    return sheet, [*table.findings, account, *conversions, *respellings]
+    return sheet, [
+        *table.findings,
+        account,
+        *table.doubts_of_order(apart),
+        *conversions,
+        *respellings,
+    ]
 
 
 def read_new_rows(table: Table, columns: Array, id_name: str) -> tuple[Sheet, list[Finding]]:

@@ -18,7 +18,7 @@ MIN_COUNT, MIN_SHUFFLED, MIN_RISING = 5, 10, 16
 """Rows before whole numbers that count up, fill a range, or only rise are unlikely measurements."""
 
 _ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|no|nr|key|code|idx)|(sample|patient|subject|row|case|record|customer|user)"
+    r"(?i:(.*[\W_])?(id|no|nr|key|code|idx|mrn|sku)|(sample|patient|subject|row|case|record|customer|user)"
     r"[\W_]*(id|no|num|number|index|#)?|index|num|number|#|unnamed: \d+|.*[编序]号)[.:]?|.*[a-z]I[dD]"
 )
 
@@ -58,13 +58,23 @@ class Column:
     def labels(self) -> Array:
         """Cells as categories: missing ones are empty, and ``1.0`` is ``1``."""
         codes, names = self.coded()
+        missing = MISSING - {"-", "--"} if {"+", "++"} & set(names) else MISSING  # grades
         tidy = [
-            "" if name in MISSING else re.sub(r"^(-?\d+)[.,]0+$", r"\1", name) for name in names
+            "" if name in missing else re.sub(r"^(-?\d+)[.,]0+$", r"\1", name) for name in names
         ]
         return np.asarray(np.array(tidy, object)[codes])
 
     def numbers(self) -> Array:
         return np.full(len(self.cells), np.nan) if self.values is None else self.values
+
+    @property
+    def only_rises(self) -> bool:
+        """Whole numbers in rising order, with gaps: ids, or a measurement that rows are sorted by."""
+        if self.values is None or self.is_index or _ID_NAME.fullmatch(self.name):
+            return False
+        steps = np.diff(self.values)
+        rises = len(self.values) >= MIN_RISING and np.all(steps > 0) and np.any(steps > 1)
+        return bool(rises and not np.any(self.values % 1))
 
     def numbers_rows(self, first: bool = False) -> bool:
         """Whether whole numbers here name the rows, and measure nothing."""
@@ -75,7 +85,13 @@ class Column:
         rows, steps = len(self.values), np.diff(self.values)
         if first and rows >= MIN_COUNT and np.all(steps == 1):
             return True
-        if first and rows >= MIN_RISING and np.all(steps > 0):
+        if self.only_rises and _evenly_spread(self.values):
             return True
         fills_range = np.ptp(self.values) == rows - 1 and len(pd.unique(self.values)) == rows
         return rows >= MIN_SHUFFLED and bool(fills_range)
+
+
+def _evenly_spread(rising: Array) -> bool:
+    """As serial numbers are, where measurements crowd together: Kolmogorov's test at 1%."""
+    misfit = (rising - rising[0]) / np.ptp(rising) - np.linspace(0, 1, len(rising))
+    return bool(np.abs(misfit).max() * np.sqrt(len(rising)) < 1.63)

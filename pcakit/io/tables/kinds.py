@@ -149,7 +149,7 @@ def _parsed(cells: Any, mark: str) -> tuple[Array, str]:
     unit = counts.index[0] if len(counts) and counts.iloc[0] > len(values) - len(rest) else ""
     found = [number[0] if number and number[1] in (unit, "") else np.nan for number in numbers]
     values[rest] = np.array(found)[codes]
-    return values, unit
+    return values / 100 if unit == "%" else values, unit  # as a workbook stores percentages
 
 
 def _number_column(name: str, cells: Any, values: Array, missing: Array, unit: str = "") -> Column:
@@ -188,7 +188,11 @@ def _assumed_mark(present: Any, place: str) -> str:
     # Grouped counts seldom all fall between 1.000 and 999.999; rounded measurements often do.
     if len(marked) == len(present) > 3 and "." in example:
         return "."
-    raise InputError(
+    raise doubtful_mark(place, example)
+
+
+def doubtful_mark(place: str, example: str) -> InputError:
+    return InputError(
         f"{place}: '{example}' could have a decimal mark or a thousands separator. "
         "Give --decimal point or --decimal comma."
     )

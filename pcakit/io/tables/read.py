@@ -16,7 +16,7 @@ from pcakit.io.tables import containers, rows, workbook
 from pcakit.io.tables.column import Column
 from pcakit.io.tables.format import Format
 from pcakit.io.tables.header import Shape, find_shape
-from pcakit.io.tables.kinds import readings, typed
+from pcakit.io.tables.kinds import doubtful_mark, readings, typed
 from pcakit.io.tables.numerals import decimal_shown_by
 from pcakit.io.tables.shape import find_separator, head_rows, normalised, with_sound_quotes
 from pcakit.io.tables.table import Table
@@ -71,6 +71,8 @@ def parse_table(path: Path, text: str, form: Format, likely: str | None = None) 
     shown = decimal_shown_by(cell for row in data for cell in row)
     likely = likely or shown or ("." if separator == "," else None)
     columns = _columns(path, shape.names, cells, form.decimal, likely)
+    if separator == ";":  # the sign of a locale that groups thousands with points
+        _refuse_assumed_points(path, columns)
     return _assembled(path, form, shape, columns, notes + dropped)
 
 
@@ -98,6 +100,13 @@ def _columns(
     if header and (not header[0] or header[0].startswith(PANDAS_INDEX)):
         columns[0] = replace(columns[0], is_index=True)
     return columns
+
+
+def _refuse_assumed_points(path: Path, columns: list[Column]) -> None:
+    for column in columns:
+        if column.reading == "decimal-point":
+            example = next(cell for cell in column.text() if re.search(r"\d\.\d", cell))
+            raise doubtful_mark(f"{path}, column '{column.name}'", example)
 
 
 def distinct_names(header: list[str]) -> list[str]:

@@ -2,20 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pyarrow.compute as pc
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
 from pcakit.io.tables.column import Column
 from pcakit.io.tables.format import Format
-from pcakit.io.tables.times import as_seconds
+from pcakit.io.tables.times import as_seconds, day_and_clock
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,20 @@ class Table:
             column for position, column in enumerate(self.columns) if names_rows(position, column)
         ]
 
+    def doubts_of_order(self, apart: Collection[str | None]) -> list[Finding]:
+        """On columns that could be ids or measurements, but for those that the user set ``apart``."""
+        findings = []
+        for column in self.columns:
+            if column.only_rises and column.name not in apart:
+                taken = (
+                    "ids. If it is a measurement, sort the rows by another column"
+                    if column.numbers_rows()
+                    else "a measurement. If it numbers the rows, end its name in ID"
+                )
+                message = f"'{column.name}' only rises, and was taken for {taken}."
+                findings.append(warning("rising-column", message))
+        return findings
+
     def row_names(self, column: Column | None) -> Array:
         """The cells of an id column, or else row numbers from 1."""
         return (column.text() if column else np.arange(1, self.rows + 1)).astype(str)
@@ -90,7 +105,17 @@ class Table:
         place = f"{self.path}, column '{column.name}'"
         if column.kind != "date":
             raise InputError(f"{place} holds no times. Write them as in 2024-01-31 13:45:00.")
-        return as_seconds(column.text(), self.format.day_first, place)
+        return as_seconds(self.whole_times(column).text(), self.format.day_first, place)
+
+    def whole_times(self, column: Column) -> Column:
+        """Dates joined to the clocks in the column beside them, or else the column as it is."""
+        middle = [str(other.cells[self.rows // 2]) for other in self.columns]
+        at = [other.name for other in self.columns].index(column.name)
+        if not (pair := day_and_clock(middle, at)):
+            return column
+        days, clocks = (self.columns[j].cells for j in pair)
+        joined = pc.utf8_trim_whitespace(pc.binary_join_element_wise(days, clocks, " "))
+        return replace(column, cells=joined)
 
 
 def name_key(name: str) -> str:
@@ -119,5 +144,7 @@ def _conversions(columns: Sequence[Column]) -> Iterable[Finding]:
         yield warning(
             "stray-text", f"No numbers could be read in {listed(wordy)}. They count as missing."
         )
-    if units := [f"{column.unit} in {column.name}" for column in columns if column.unit]:
+    if shares := [column.name for column in columns if column.unit == "%"]:
+        yield info("units", f"Read percentages as fractions, 12% as 0.12, in {listed(shares)}.")
+    if units := [f"{c.unit} in {c.name}" for c in columns if c.unit not in ("", "%")]:
         yield info("units", f"Read the numbers without their units: {listed(units)}.")

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ _TIME = re.compile(
     rf"({_WEEKDAY})?({_DAY})([T ,:_]+{_CLOCK})?|{_CLOCK}|\d{{8}}[T ](\d{{6}}z?|{_CLOCK})",
     re.IGNORECASE,
 )
+_BARE_DAY, _BARE_CLOCK = (re.compile(part, re.IGNORECASE) for part in (_DAY, _CLOCK))
 _EITHER_ORDER = r"^(?P<a>\d{1,2})(?P<mark>[-/.])(?P<b>\d{1,2})[-/.](?P<year>\d{4}|\d\d)\b"
 _RESPELLINGS = {
     rf"(?i)^{_WEEKDAY}": "",
@@ -38,6 +40,15 @@ _RESPELLINGS = {
 
 def looks_like_time(cell: str) -> bool:
     return bool(_TIME.fullmatch(cell))
+
+
+def day_and_clock(cells: Sequence[str], at: int) -> tuple[int, int] | None:
+    """The places of a date and a clock that stand side by side in a row, one of them ``at``."""
+    for day, clock in ((at, at + 1), (at - 1, at), (at, at - 1), (at + 1, at)):
+        inside = min(day, clock) >= 0 and max(day, clock) < len(cells)
+        if inside and _BARE_DAY.fullmatch(cells[day]) and _BARE_CLOCK.fullmatch(cells[clock]):
+            return day, clock
+    return None
 
 
 def order_is_open(cells: Any) -> bool:
@@ -54,7 +65,7 @@ def as_seconds(cells: Array, day_first: bool | None, place: str) -> Array:
     for pattern, replacement in _RESPELLINGS.items():
         texts = texts.str.replace(pattern, replacement, regex=True)
     example = next(filter(None, texts), "")
-    if re.fullmatch(_CLOCK, example, re.IGNORECASE):
+    if _BARE_CLOCK.fullmatch(example):
         return _past_midnights(_parsed("1970-01-01 " + texts.where(texts != "", "?"))[codes])
     if not (order := re.match(_EITHER_ORDER, example)):
         return np.asarray(_parsed(texts)[codes])

@@ -175,6 +175,21 @@ def test_sample_numbers_are_identifiers(read, name, found):
     assert [column.name for column in table.identifiers()] == found
 
 
+def test_serial_numbers_with_gaps_are_identifiers_in_any_column(read):
+    serials = np.random.default_rng(0).integers(1, 300, 80).cumsum()
+    table = read("x,chart\n" + "".join(f"0.5,{serial}\n" for serial in serials))
+    assert [column.name for column in table.identifiers()] == ["chart"]
+    assert "taken for ids" in table.doubts_of_order([])[0].message
+
+
+def test_a_percentage_is_the_fraction_that_a_workbook_stores(read):
+    assert list(read("a,cut\nb,15%\nc,2.5 %\n").column("cut").values) == [0.15, 0.025]
+
+
+def test_a_minus_among_pluses_is_a_grade(read):
+    assert list(read("n,stain\n1,-\n2,+\n3,NA\n").column("stain").labels()) == ["-", "+", ""]
+
+
 def test_a_stray_quote_between_tabs_swallows_no_rows(read):
     table = read('label\ttext\na\t"so it goes\nb\tfine\nc\tsaid "he" twice\n')
     assert list(table.column("text").text()) == ['"so it goes', "fine", 'said "he" twice']
@@ -221,6 +236,7 @@ DOUBTFUL = {
     "empty": ("", "no rows of data"),
     "a header alone": ("a,b\n", "no rows of data"),
     "decimals or thousands": ("a;b\nx;1,234\ny;2,345\n", r"column 'b'.*--decimal"),
+    "points between semicolons": ("a;b\n" + "x;59.160\n" * 5, r"'b': '59.160'.*--decimal"),
     "a long row": ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", "line 4, has 3 cells"),
     "a short first row": ("1,2\n3,4,5\n6,7,8\n", "line 1, has 2 cells"),
     "commas for both": ("a,b\n1,5,2,5\n3,5,4,5\n", r"line 1: there are 2 names.*--separator"),
