@@ -12,6 +12,8 @@ NAMED = 0.6
 """A column is named for a component if it correlates this share as well as the best one."""
 NAMES_A_SIDE = 4
 """More than a reader keeps in mind are only counted."""
+RELATED = 0.15
+"""A correlation below this is no reason to say that two columns move together."""
 BOOTSTRAPS = 200
 """Enough to place the ninth decile of an angle within a few degrees."""
 
@@ -57,25 +59,32 @@ def varimax(loadings: Array) -> Array:
     return np.asarray((rotation * signs)[:, np.argsort(-np.sum(turned**2, axis=0))])
 
 
-def sentence(columns: Array, correlations: Array) -> str:
-    """What one component measures, by its top columns and their signs."""
-    sizes = np.abs(correlations)
+def sentences(columns: Array, correlations: Array) -> list[str]:
+    """What each component measures, from the columns' correlations (d, k) with them."""
+    return [_sentence(columns, correlations, axis) for axis in correlations.T]
+
+
+def _sentence(columns: Array, correlations: Array, axis: Array) -> str:
+    """An axis can blend unrelated columns, so it calls them related only if all the axes agree."""
+    sizes = np.abs(axis)
     order = np.argsort(-sizes, kind="stable")
     named = order[sizes[order] >= NAMED * sizes.max()]
     rising, falling = (
-        columns[named[correlations[named] >= 0]],
-        columns[named[correlations[named] < 0]],
+        listed(columns[named[side]], NAMES_A_SIDE) for side in (axis[named] >= 0, axis[named] < 0)
     )
-    if len(rising) and len(falling):
-        return (
-            f"A trade-off: a high score means higher {listed(rising, NAMES_A_SIDE)}, "
-            f"but lower {listed(falling, NAMES_A_SIDE)}."
-        )
-    direction = "higher" if len(rising) else "lower"
+    directions = [f"higher {rising}"] * bool(rising) + [f"lower {falling}"] * bool(falling)
+    meaning = f"high score means {', but '.join(directions)}."
     if len(named) == 1:
-        return f"Mostly one column: a high score means {direction} {columns[named[0]]}."
-    together = listed(columns[named], NAMES_A_SIDE)
-    return f"{together} rise and fall together: a high score means that they are {direction}."
+        return f"Mostly one column: a {meaning}"
+    signed = correlations[named] * np.sign(axis[named, None])
+    if (signed @ signed[:NAMES_A_SIDE].T).min() < RELATED:
+        return f"A {meaning} Not all of these move that way with each other."
+    if rising and falling:
+        return f"A trade-off: a {meaning}"
+    direction = "higher" if rising else "lower"
+    return (
+        f"{rising or falling} rise and fall together: a high score means that they are {direction}."
+    )
 
 
 def wobble(sample: Array, basis: Basis, count: int, rng: np.random.Generator) -> Array:

@@ -11,7 +11,7 @@ from pcakit.linalg.rows import evenly_spaced
 from pcakit_table.app import TableSettings
 from pcakit_table.extras import curved_view
 from pcakit_table.fitting import Dimensions, Fit
-from pcakit_table.interpretation import Loadings, loadings_of, sentence, wobble
+from pcakit_table.interpretation import Loadings, loadings_of, sentences, wobble
 from pcakit_table.model import Projection
 from pcakit_table.prediction import Prediction, predict_against_rank
 from pcakit_table.read import Sheet
@@ -109,7 +109,7 @@ def study(sheet: Sheet, fit: Fit, settings: TableSettings) -> Study:
         shares=fit.spectrum.shares,
         dimensions=fit.dimensions,
         loadings=loadings,
-        meanings=[sentence(sheet.columns, column) for column in loadings.correlations.T],
+        meanings=sentences(sheet.columns, loadings.correlations),
         rotated_meanings=_rotated_meanings(sheet.columns, loadings, model.rotation),
         wobble=wobble(wider.project(filled[sample]), wider, count, rng),
         skewness=_skewness(filled[sample]),
@@ -141,7 +141,7 @@ def _rotated_meanings(columns: Array, loadings: Loadings, rotation: Array | None
     if rotation is None:
         return []
     rotated = loadings.correlations[:, : len(rotation)] @ rotation
-    return [sentence(columns, axis) for axis in rotated.T]
+    return sentences(columns, rotated)
 
 
 def _skewness(x: Array) -> Array:
@@ -159,7 +159,7 @@ def _supplementary(extras: dict[str, Array], scores: Array) -> dict[str, Array]:
             placed[name] = together.fillna(0).to_numpy()[:-1]
         else:
             for level, mean in table.groupby(values).mean().iterrows():
-                placed[f"{name} = {level}"] = mean.to_numpy()
+                placed[f"{name} = {level or '(none)'}"] = mean.to_numpy()
     return placed
 
 

@@ -4,6 +4,8 @@ import pytest
 from sandbox import refusal, succeed
 from sklearn.datasets import load_iris
 
+from pcakit_table.interpretation import sentences
+
 IRIS = pd.DataFrame(load_iris().data, columns=list("abcd"))
 NOISE = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 20))).add_prefix("x")
 EQUAL_PAIRS = 0.3 * NOISE.iloc[:, :8] + np.tile(NOISE.iloc[:, -4:], 2)
@@ -122,3 +124,16 @@ def test_too_many_components_are_refused(tmp_path):
 def test_log_tells_names_apart_by_letter_case(run):
     table = load_iris(as_frame=True).data.set_axis(["T", "t", "c", "d"], axis=1)
     assert run(table.assign(t=-table["t"]), "--log", "T").summary["columns"] == 4
+
+
+def test_unrelated_columns_are_not_said_to_move_together():
+    blends = np.array([[0.7, 0.6], [0.7, 0.6], [0.7, -0.6], [0.7, -0.6]])
+    for words in sentences(np.array(list("abcd")), blends):
+        assert words.startswith("A high score means higher a")
+
+
+def test_sorting_by_a_column_of_whole_numbers_keeps_it(run):
+    incomes = np.exp(NOISE["x0"] + 15).round().astype(int)
+    table = NOISE.iloc[:, :4].assign(x0=incomes)
+    ratios = [run(rows).summary["variance_ratio"] for rows in (table, table.sort_values("x0"))]
+    np.testing.assert_allclose(*ratios)
