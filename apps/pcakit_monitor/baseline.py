@@ -45,7 +45,8 @@ def choose_baseline(readings: Readings, settings: MonitorSettings) -> tuple[int,
     if (rows := int(BEFORE_FAULT * first_fault)) < MIN_ROWS:
         raise InputError(
             f"{settings.input}: '{readings.columns.label}' marks a fault at row {first_fault + 1}, "
-            "which leaves too few healthy rows. Say how many to learn from with --baseline."
+            "which leaves too few healthy rows. Label those 0, ok or normal, or say how many to "
+            "learn from with --baseline."
         )
     message = f"Took the first {rows:,} rows, before any labelled fault, as healthy."
     return rows, [info("baseline", message)]

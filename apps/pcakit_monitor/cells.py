@@ -67,7 +67,7 @@ def number(cell: str, mark: str | None) -> float:
         value = float(cell if mark == "." else cell.replace(".", "?").replace(",", "."))
     except ValueError:
         parsed = parse(cell, mark)
-        value = parsed[0] if parsed else math.nan
+        value = parsed[0] / (100 if parsed[1] == "%" else 1) if parsed else math.nan
     return value if math.isfinite(value) and "_" not in cell else math.nan
 
 

@@ -1,14 +1,17 @@
 """From a historian's export, or a log of events, to readings in order of time."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+import pandas as pd
 
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
 from pcakit.io.tables import Column, Table, as_matrix
 from pcakit_monitor.app import MonitorSettings
+from pcakit_monitor.detector import MIN_ROWS
 from pcakit_monitor.filters import held
 from pcakit_monitor.model import Columns, Readings
 
@@ -26,15 +29,22 @@ LABEL_NAMES = (
 )
 MAX_LABELS = 3
 """Distinct cells. A column with a label's name and more of them may be a measurement."""
-HEALTHY_WORDS = ("", "0", "false", "no", "ok", "normal", "healthy", "none")
+HEALTHY = re.compile(
+    r"|0|n|false|ok|none|normal|nominal|healthy|good|pass|benign|legit(imate)?"
+    r"|no[nt]?([\W_].*)?|.*[\W_]free",
+    re.IGNORECASE,
+)
+"""Labels that mean no fault."""
 
 
 def choose_columns(table: Table, settings: MonitorSettings) -> tuple[Columns, list[Finding]]:
-    time, labels = _time_column(table, settings.time), _label_columns(table, settings)
+    time, labels = time_column(table, settings.time), label_columns(table, settings.label)
     by = table.column(settings.by) if settings.by else None
     others = [time, by, *labels, *map(table.column, settings.exclude), *table.identifiers()]
     apart = {column.name for column in others if column}
     sensors = [c for c in table.columns if c.kind == "number" and c.name not in apart]
+    meters = [] if by else [column.name for column in sensors if _is_meter(column.numbers())]
+    sensors = [column for column in sensors if column.name not in meters]
     if not 1 <= len(sensors) <= MAX_SENSORS:
         raise InputError(
             f"{table.path} has {len(sensors):,} columns of numbers to monitor. "
@@ -46,7 +56,7 @@ def choose_columns(table: Table, settings: MonitorSettings) -> tuple[Columns, li
         by=by.name if by else None,
         label=labels[0].name if labels else None,
     )
-    return columns, list(_account(table, columns, sensors))
+    return columns, list(_account(table, columns, meters))
 
 
 def read_readings(table: Table, columns: Columns) -> tuple[Readings, list[Finding]]:
@@ -65,7 +75,7 @@ def read_readings(table: Table, columns: Columns) -> tuple[Readings, list[Findin
         columns=columns,
         rows=order + 1,
         values=values[order],
-        times=table.row_names(time)[order],
+        times=table.row_names(time and table.whole_times(time))[order],
         seconds=seconds[order],
         entities=entities.astype(str)[order],
         faults=_faults(label)[order] if label else None,
@@ -74,32 +84,38 @@ def read_readings(table: Table, columns: Columns) -> tuple[Readings, list[Findin
     return readings, table.findings + findings
 
 
-def _time_column(table: Table, name: str | None) -> Column | None:
+def time_column(table: Table, name: str | None) -> Column | None:
     if name:
         return table.column(name)
     dated = (column for column in table.columns if column.kind == "date")
     return next(dated, None) or table.find(*TIME_NAMES)
 
 
-def _label_columns(table: Table, settings: MonitorSettings) -> list[Column]:
+def label_columns(table: Table, names: Iterable[str]) -> list[Column]:
     named = filter(None, map(table.find, LABEL_NAMES))
     usual = [column for column in named if column.count_distinct() <= MAX_LABELS]
-    return [*map(table.column, settings.label), *usual]
+    return [*map(table.column, names), *usual]
 
 
-def _account(table: Table, columns: Columns, sensors: list[Column]) -> Iterator[Finding]:
-    message = f"Monitoring {counted(len(sensors), 'column')}."
+def _account(table: Table, columns: Columns, meters: list[str]) -> Iterator[Finding]:
+    message = f"Monitoring {counted(len(columns.sensors), 'column')}."
     if unused := [column.name for column in table.columns if column.name not in columns.sensors]:
         message += f" Not sensors: {listed(unused)}."
     if columns.label:
         message += f" Alarms are checked against {columns.label}."
     yield info("columns", message)
-    if rising := [column.name for column in sensors if np.all(np.diff(column.numbers()) > 0)]:
+    if meters:
         yield warning(
             "rising-columns",
-            f"Always rising, like a clock or a meter, and so bound to alarm: {listed(rising)}. "
-            "Name them with --time or --exclude.",
+            f"Not monitored, since they only rise, like a clock or a meter: {listed(meters)}. "
+            "Name a clock with --time. To monitor a meter, give its rate.",
         )
+
+
+def _is_meter(values: Array) -> bool:
+    """Whether it moves at most steps and always one way, the rows being newest first or last."""
+    steps = np.sign(np.diff(values[~np.isnan(values)]))
+    return bool(abs(steps.sum()) == np.count_nonzero(steps) > max(len(steps) / 2, MIN_ROWS - 2))
 
 
 def _in_order_of_time(seconds: Array) -> Array:
@@ -119,4 +135,5 @@ def _about_times(name: str, seconds: Array, order: Array) -> Iterator[Finding]:
 
 
 def _faults(label: Column) -> Array:
-    return np.isin(np.char.lower(label.labels().astype(str)), HEALTHY_WORDS, invert=True)
+    codes, words = pd.factorize(label.labels())
+    return np.asarray(np.array([not HEALTHY.fullmatch(word) for word in words])[codes])

@@ -15,14 +15,17 @@ from pcakit_monitor.model import MonitorModel, Readings
 from pcakit_monitor.read import choose_columns, read_readings
 from pcakit_monitor.scoring import CAUSES
 from pcakit_monitor.study import Scored, score_new, score_own
+from pcakit_monitor.tags import widened
 from pcakit_monitor.verdict import Watched, judge
 
 
 def prepare(settings: MonitorSettings, out: Output) -> Prepared[Readings]:
     if settings.input is None:
         return Prepared(simulation.simulate(), credit=simulation.CREDIT)
-    table = settings.read(settings.input)
-    columns, account = choose_columns(table, settings)
+    written = settings.read(settings.input)
+    table = widened(written, settings.time, settings.label, settings.by)
+    by = settings.by if table is written else None
+    columns, account = choose_columns(table, settings.model_copy(update={"by": by}))
     readings, findings = read_readings(table, columns)
     return Prepared(readings, [*account, *findings])
 
@@ -40,7 +43,13 @@ def fit(
 
 
 def apply(model: MonitorModel, settings: TableApplySettings, out: Output) -> Outcome[Watched]:
-    readings, findings = read_readings(settings.read(settings.input), model.columns)
+    table, columns = settings.read(settings.input), model.columns
+    if not any(map(table.find, columns.sensors)):
+        time, label = (
+            name if name and table.find(name) else None for name in (columns.time, columns.label)
+        )
+        table = widened(table, time, filter(None, [label]), None)
+    readings, findings = read_readings(table, columns)
     scored = score_new(model, readings)
     _write(out, readings, scored)
     return judge(model, readings, scored, findings)

@@ -8,6 +8,7 @@ import numpy as np
 
 from pcakit.arrays import Array
 from pcakit.io.tables import Format
+from pcakit.io.tables.times import day_and_clock
 from pcakit_monitor.cells import Clock, Numbers
 from pcakit_monitor.lines import data_rows, find_header
 from pcakit_monitor.model import Columns, Follower, MonitorModel
@@ -53,6 +54,8 @@ def _readings(
     latest, warned = np.nan, False
     for row, cells in enumerate(data_rows(header, body, warn), 1):
         time, entity = ("" if j is None else cells[j] for j in (time_at, entity_at))
+        if time_at is not None and (pair := day_and_clock(cells, time_at)):
+            time = " ".join(cells[j] for j in pair)
         seconds = clock.read(time)
         if seconds < latest and not warned:
             warn(f"Time goes back at row {row:,}. Rows are scored as they come; apply sorts them.")

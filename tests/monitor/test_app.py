@@ -172,3 +172,41 @@ def test_the_memory_of_watch_does_not_grow_with_rows(model):
     sizes = [tracemalloc.get_traced_memory()[0] for _ in islice(alarms, 500, 1501, 1000)]
     tracemalloc.stop()
     assert sizes[1] - sizes[0] < 8000
+
+
+def long(table, tag="Tag"):
+    return table.rename_axis(columns=tag).stack().rename("Value")
+
+
+def split_clock(table):
+    day, clock = table.index.strftime("%d.%m.%Y"), table.index.strftime("%H:%M")
+    return table.set_index([day.rename("Date"), clock.rename("Time")])
+
+
+@pytest.mark.parametrize(
+    ("export", "options"),
+    [
+        (long, ()),
+        (long, ("--by", "Tag")),
+        (lambda table: long(table, "Messstelle"), ()),
+        (lambda table: split_clock(table)[::-1], ()),
+        (lambda table: table.assign(total=table["flow"].cumsum()), ()),
+        (lambda table: table.assign(fault="No fault"), ()),
+    ],
+    ids=["long", "long by tag", "long in German", "date and clock", "a meter", "labels in words"],
+)
+def test_another_layout_of_the_readings_gives_the_same_scores(tmp_path, export, options):
+    def scores(table, *options):
+        fitted = run(tmp_path, table, "--baseline", 600, *options)
+        applied = succeed(
+            "monitor", "apply", fitted.folder, tmp_path / "in.csv", out=tmp_path / "a"
+        )
+        assert "faulty-baseline" not in fitted.findings
+        return [results.table("scores.csv")["score"] for results in (fitted, applied)]
+
+    np.testing.assert_allclose(scores(export(plant()), *options), scores(plant()))
+
+
+def test_watch_joins_a_date_and_a_clock_as_apply_does(tmp_path):
+    model = run(tmp_path, split_clock(plant()[:600])).folder
+    agreed_alarms(model, split_clock(plant()[600:]).to_csv().encode(), tmp_path)
