@@ -21,6 +21,8 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|no|nr|key|code|idx|mrn|sku)|(sample|patient|subject|row|case|record|customer|user)"
     r"[\W_]*(id|no|num|number|index|#)?|index|num|number|#|unnamed: \d+|.*[编序]号)[.:]?|.*[a-z]I[dD]"
 )
+_WIDENED = re.compile(r"(\d+\.0)?")
+"""How pandas writes a column of whole numbers, ids too, once one is missing."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,10 @@ class Column:
         encoded = pc.dictionary_encode(
             pc.fill_null(self.cells.cast(pa.string()), "")
         ).combine_chunks()
-        return encoded.indices.to_numpy(), np.array(encoded.dictionary.to_pylist(), object)
+        names = encoded.dictionary.to_pylist()
+        if all(map(_WIDENED.fullmatch, names)):
+            names = [name.removesuffix(".0") for name in names]
+        return encoded.indices.to_numpy(), np.array(names, object)
 
     def count_distinct(self) -> int:
         """How many different cells there are, an empty one included."""

@@ -69,7 +69,8 @@ def find_separator(text: str) -> str:
     if not lines or _TEXT_NAME.match(head) or _is_column_of_decimal_commas(lines):
         return "\t"
     fits = {mark: _fit(head, mark) for mark in SEPARATORS[:-1] if mark in head}
-    if _is_spaced(lines[len(lines) * 2 // 3], fits):
+    commas_part_names = fits.get(",") == 1 and not re.search(r"\d,\d", lines[0])
+    if not commas_part_names and _is_spaced(lines[len(lines) * 2 // 3], fits):
         fits[" "] = _fit(head, " ")
         fits.pop(",", None)
     best = max(fits.values(), default=0)

@@ -108,6 +108,7 @@ def test_chinese_and_quoted_lines_are_kept_as_written(read, encoding):
         ("ann,Up,4\nbob,Heat,5\ncy,Jaws,3\n", ["column 1", "column 2", "column 3"], 3),
         ("AAGCCGCG\nTTGTCTTT\nCCGATAGA\n", ["column 1"], 3),
         ("user,item\nann,Up\nbob,Heat\n", ["user", "item"], 2),
+        ("product,quantity\nProduct 45,1\nProduct 46,2\n", ["product", "quantity"], 2),
         ("text\nfine, thanks\nno, never\n", ["text"], 2),
         ("film,genres\nUp,a|b\nHeat,c|d\n" + "Jaws,a|d\n" * 20, ["film", "genres"], 22),
         ('"a" "b"\n"r1" 1 2\n"r2" 3 4\n', ["column 1", "a", "b"], 2),
@@ -184,6 +185,11 @@ def test_serial_numbers_with_gaps_are_identifiers_in_any_column(read):
 
 def test_a_percentage_is_the_fraction_that_a_workbook_stores(read):
     assert list(read("a,cut\nb,15%\nc,2.5 %\n").column("cut").values) == [0.15, 0.025]
+
+
+def test_ids_that_pandas_widened_are_whole_again(read):
+    table = read("customer,version\n12298.0,1.0\n,1.1\n")
+    assert [list(column.text()) for column in table.columns] == [["12298", ""], ["1.0", "1.1"]]
 
 
 def test_a_minus_among_pluses_is_a_grade(read):
