@@ -144,7 +144,7 @@ def _leaves(tree: dict[str, Any]) -> Iterator[tuple[str, Array]]:
 
 
 def from_table(table: Table) -> Snapshot:
-    """Every column of numbers is a channel, but for clocks. One in seconds gives the sample rate."""
+    """Every column of numbers is a channel, but for clocks. One with a unit gives the sample rate."""
     columns = [column for column in table.columns if column.kind == "number"]
     femto = _has_femto_clock(columns)
     channels = columns[4:] if femto else [c for c in columns if not _is_clock(c.numbers())]
@@ -163,11 +163,11 @@ def from_table(table: Table) -> Snapshot:
 
 
 def _rate_from(column: Column) -> float | None:
-    """Only a clock whose name says that it counts seconds gives a sample rate."""
-    in_seconds = re.fullmatch(r"(t|time)[\W_]*(s|sec|seconds)\W*", column.name.lower())
-    if column.kind != "number" or not in_seconds:
+    """Only a clock whose name gives its unit gives a sample rate."""
+    unit = re.fullmatch(r"(?:t|time)[\W_]*([muµμ]?)(s|sec|seconds)\W*", column.name.lower())
+    if column.kind != "number" or not unit:
         return None
-    times = column.numbers()
+    times = column.numbers() * {"": 1, "m": 1e-3}.get(unit[1], 1e-6)
     return float(f"{(len(times) - 1) / np.ptp(times):.5g}")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit.errors import InputError
+from pcakit.io.tables.table import name_key
 from pcakit.progress import track
 from pcakit_bearing.envelope import SLIP
 from pcakit_bearing.features import SPECTRAL_BANDS, Features, describe, stack, unknown_like
@@ -115,10 +116,16 @@ def read_history(records: Records, setup: Setup) -> tuple[History, list[Finding]
 
 def signals_of(snapshot: Snapshot, setup: Setup) -> list[Array]:
     """The channels in use: by name if the snapshot has those names, and otherwise by place."""
-    places = setup.used
-    if set(setup.channels) <= set(snapshot.channels):
-        places = tuple(snapshot.channels.index(name) for name in setup.channels)
+    places = _places_by_name(snapshot, setup) or setup.used
     return [snapshot.signal[: setup.samples, place] for place in places]
+
+
+def _places_by_name(snapshot: Snapshot, setup: Setup) -> list[int] | None:
+    for spelling in (str, name_key):
+        own, wanted = (list(map(spelling, one.channels)) for one in (snapshot, setup))
+        if set(wanted) <= set(own):
+            return list(map(own.index, wanted))
+    return None
 
 
 def skipped_snapshots(names: list[str], reason: str) -> Finding:
@@ -155,6 +162,12 @@ def _check_conforms(snapshot: Snapshot, setup: Setup, name: str) -> None:
 def _departures(snapshot: Snapshot, setup: Setup) -> Iterator[Finding]:
     """Ways in which a snapshot differs from the setup, and can be scored all the same."""
     samples, rig = len(snapshot.signal), setup.rig
+    if snapshot.channels and not _places_by_name(snapshot, setup):
+        yield warning(
+            "other-channels",
+            f"The channels are {listed(snapshot.channels)}, not {listed(setup.channels)}, so they "
+            "go by their order. Check that order, and their units.",
+        )
     if samples != setup.samples:
         yield info(
             "uneven-length",

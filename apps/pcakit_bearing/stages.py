@@ -47,7 +47,7 @@ class BearingModel:
 def prepare(settings: BearingSettings, out: Output) -> Prepared[History]:
     if spectra := _as_spectra(settings.input, settings, settings.decibels):
         return Prepared(*spectra)
-    records = find_records(settings.input, settings.read)
+    records = find_records(settings.input, settings)
     typical = typical_snapshot(records)
     history, findings = read_history(
         records, setup_for(typical, _rig(settings, typical), settings.channel)
@@ -83,7 +83,7 @@ def fit(
     model = BearingModel(history.setup, baselines)
     result = study(history, baselines, healthy)
     if result.diagnosis:
-        result = _with_envelope(result, find_records(settings.input, settings.read))
+        result = _with_envelope(result, find_records(settings.input, settings))
     return model, _conclude(history, model, result, findings, out)
 
 
@@ -110,7 +110,7 @@ def _baseline_length(settings: BearingSettings, count: int) -> tuple[int, list[F
 def apply(model: BearingModel, settings: TableApplySettings, out: Output) -> Outcome[Study]:
     spectra = _as_spectra(settings.input, settings, model.setup.decibels)
     _check_same_kind(spectra[0].setup if spectra else None, model.setup, settings.input)
-    records = find_records(settings.input, settings.read)
+    records = find_records(settings.input, settings)
     history, findings = spectra or read_history(records, model.setup)
     result = _with_envelope(study(history, model.baselines, known_healthy=0), records)
     return _conclude(history, model, result, findings, out)

@@ -148,3 +148,34 @@ def test_refusals_name_the_remedy(folder):
     (folder / "a").rename(folder / "life1")
     (folder / "b").rename(folder / "life2")
     assert "several histories" in message(folder, "--sample-rate", RATE)
+
+
+NAMINGS = {
+    "renamed": lambda n: f"pump_{n}" if n < 8 else f"pump-{n:03}_noisy",
+    "day first": lambda n: f"{pd.Timestamp(2024, 1, 25) + pd.Timedelta(days=n):%d-%m-%Y}",
+    "month first": lambda n: f"run {pd.Timestamp(2023, 12, 25) + pd.Timedelta(days=n):%m.%d.%Y}",
+    "month names": lambda n: f"{pd.Timestamp(2024, 1, 25) + pd.Timedelta(days=n):%d_%b_%Y}",
+}
+
+
+@pytest.mark.parametrize("name", NAMINGS.values(), ids=NAMINGS)
+def test_files_go_in_the_order_that_their_names_mean(folder, name):
+    for number, snapshot in enumerate(SNAPSHOTS):
+        np.save(folder / f"{name(number)}.npy", snapshot)
+    np.testing.assert_allclose(rms(run(folder, "--sample-rate", RATE)), RMS, rtol=1e-6)
+
+
+def test_two_series_in_one_folder_are_refused(folder):
+    for number, snapshot in enumerate(SNAPSHOTS):
+        np.save(folder / f"left_{number}.npy", snapshot)
+        np.save(folder / f"right_{number}.npy", snapshot)
+    assert "several series" in refusal("bearing", "run", folder, out=folder.parent / "out")
+
+
+def test_channels_match_in_any_case_and_a_clock_may_count_milliseconds(folder):
+    clock = pd.Index(np.arange(1024) * 1000 / RATE, name="Time (ms)")
+    for number, snapshot in enumerate(SNAPSHOTS):
+        table = pd.DataFrame(snapshot, clock, ["DE", "NDE"])
+        table = table if number < 6 else table[["NDE", "DE"]].rename(columns=str.lower)
+        table.to_csv(folder / f"{number}.csv")
+    np.testing.assert_allclose(rms(run(folder)), RMS, rtol=1e-6)
