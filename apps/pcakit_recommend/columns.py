@@ -1,26 +1,48 @@
 """Which columns of a table hold the users, items, ratings and times."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
+from pcakit.diagnostics.findings import listed
 from pcakit.errors import InputError
 from pcakit.io.tables import Column, Table
 from pcakit_recommend.app import ListOptions
 
 
-def _with_ids(words: str) -> list[str]:
-    return [word + end for word in words.split() for end in ("id", "")]
+def _headings(
+    nouns: str, endings: tuple[str, ...] = ("id", "", "no", "number", "code")
+) -> list[str]:
+    return [noun + ending for noun in nouns.split() for ending in endings]
 
 
-_WHO = _with_ids("user customer visitor client account member reviewer session basket order")
-_WHAT = _with_ids("item movie product article song track book artist film game")
+_WHO = "user customer visitor client account member reviewer buyer"
+_WHAT = "item movie product article song track book artist film game lineitem"
+ITEM_KEYS = [
+    *_headings(_WHAT),
+    *_headings(_WHAT, ("sku",)),
+    "sku",
+    "asin",
+    "isbn",
+    "stockcode",
+    "iid",
+]
 NAMES = {
-    "user": [*_WHO, "uid"],
-    "item": [*_WHAT, "sku", "asin", "isbn", "stockcode", "iid"],
-    "rating": ["rating", "stars", "score", "count", "plays", "quantity", "weight"],
+    "user": [
+        *_headings(_WHO),
+        "uid",
+        *_headings(_WHO, ("email", "name")),
+        "email",
+        *_headings("session basket order invoice"),
+    ],
+    "item": [*ITEM_KEYS, *_headings(_WHAT, ("name", "title"))],
+    "rating": ["rating", "stars", "score", "count", "plays", "quantity", "qty", "weight"],
     "time": ["timestamp", "time", "datetime", "date", "ts", "created_at"],
 }
+"""For each role, usual headings from the likeliest down."""
+MAX_GRADES = 11
+"""A column with no more distinct values, such as ratings from 0 to 10, holds no ids."""
 EPOCH_LIKE = 1e8
 """An unnamed column of numbers above this holds seconds since 1970, and not ratings."""
 
@@ -56,17 +78,43 @@ def spare_columns(table: Table, roles: dict[str, Column]) -> list[Column]:
 def all_roles(table: Table, options: ListOptions) -> dict[str, Column]:
     """By option, then by name, then by place and content."""
     roles = named_roles(table, options)
-    spare = spare_columns(table, roles)
-    for role in ("user", "item"):
-        if role not in roles and not spare:
-            raise InputError(
-                f"{table.path} has no column of {role}s. Check --separator, or give --{role}."
-            )
-        roles[role] = roles.get(role) or spare.pop(0)
-    for column in spare:
+    lacking = [role for role in ("user", "item") if role not in roles]
+    roles |= dict(zip(lacking, _by_place(table, spare_columns(table, roles), lacking), strict=True))
+    for column in spare_columns(table, roles):
         if column.kind == "date":
             roles.setdefault("time", column)
         elif column.kind == "number" and not column.named:
             is_time = np.nanmedian(column.numbers()) > EPOCH_LIKE
             roles.setdefault("time" if is_time else "rating", column)
     return {role: roles[role] for role in NAMES if role in roles}
+
+
+def _by_place(table: Table, spare: list[Column], roles: list[str]) -> list[Column]:
+    """The first spare columns, unless a header shows that others could as well be meant."""
+    undated = [column for column in spare if column.kind != "date"]
+    if len(undated) < len(roles):
+        role = roles[len(undated)]
+        raise InputError(
+            f"{table.path} has no column of {role}s. Check --separator, or give --{role}."
+        )
+    if roles and table.heading and any(map(_could_be_ids, undated[len(roles) :])):
+        raise InputError(
+            f"{table.path} does not say which of {listed(column.name for column in undated)} hold "
+            f"the {listed(f'{role}s' for role in roles)}. Give {listed(f'--{role}' for role in roles)}."
+        )
+    return undated[: len(roles)]
+
+
+def _could_be_ids(column: Column) -> bool:
+    values = column.numbers()
+    measures = np.any(values % 1 > 0) or np.any(values > EPOCH_LIKE)
+    return not measures and column.count_distinct() > MAX_GRADES
+
+
+def as_fitted(options: ListOptions, table: Table, columns: Mapping[str, str]) -> ListOptions:
+    """The options, with each role that they leave open given to the fit's column of that name."""
+    found = {role: name for role, name in columns.items() if table.find(name)}
+    given = {role: name for role in NAMES if (name := getattr(options, role))}
+    taken = {table.column(name).name for name in given.values()}
+    free = {role: name for role, name in found.items() if table.column(name).name not in taken}
+    return options.model_copy(update=free | given)

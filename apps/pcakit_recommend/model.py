@@ -1,7 +1,7 @@
 """A fitted recommender: what is saved, and what is worked out from it once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +38,8 @@ class Model:
     disliked: Array
     blocked: Array
     min_rating: float | None
+    columns: dict[str, str] = field(default_factory=dict)
+    """The heading that each role had in the log."""
 
     @cached_property
     def user_index(self) -> pd.Index:

@@ -12,7 +12,7 @@ from pcakit.errors import InputError
 from pcakit.io.examples import example_path
 from pcakit.io.tables import Column, Format, Table, read_table
 from pcakit_recommend.app import ListOptions
-from pcakit_recommend.columns import NAMES, all_roles
+from pcakit_recommend.columns import ITEM_KEYS, NAMES, all_roles
 from pcakit_recommend.log import Log
 
 CREDIT = (
@@ -114,8 +114,8 @@ def read_titles(path: Path, items: Array) -> tuple[Array, list[Finding]]:
     table = read_table(path)
     if table.heading and table.columns[0].name in items:  # the first item passed for a header
         table = read_table(path, Format(header=False))
-    key = table.find(*(name for name in NAMES["item"] if name.endswith("id")), "id")
-    key = key or table.find(*NAMES["item"]) or table.columns[0]
+    key = table.find(*(name for name in ITEM_KEYS if name.endswith("id")), "id")
+    key = key or table.find(*ITEM_KEYS) or table.columns[0]
     texts = (column for column in table.columns if column.kind == "text" and column is not key)
     if (title := table.find("title", "name") or next(texts, None)) is None:
         raise InputError(f"{path} has no titles beside its ids. Add a column headed 'title'.")

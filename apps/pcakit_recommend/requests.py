@@ -6,7 +6,7 @@ from pcakit.arrays import Array
 from pcakit.diagnostics.findings import Finding, info
 from pcakit.errors import InputError
 from pcakit_recommend.app import RecommendApplySettings
-from pcakit_recommend.columns import all_roles, named_roles, open_log, spare_columns
+from pcakit_recommend.columns import all_roles, as_fitted, named_roles, open_log, spare_columns
 from pcakit_recommend.log import Log
 from pcakit_recommend.model import Model
 from pcakit_recommend.read import distinct, holds_whole_ids, read_ids, read_log
@@ -20,11 +20,12 @@ def read_requests(model: Model, settings: RecommendApplySettings) -> tuple[Log, 
     if not settings.separator and holds_whole_ids(settings.input, known):
         settings = settings.model_copy(update={"separator": "tab"})
     table = open_log(settings.input, settings)
-    named = named_roles(table, settings)
+    options = as_fitted(settings, table, model.columns)
+    named = named_roles(table, options)
     id_roles = [role for role in ("user", "item") if role in named]
     if len(id_roles) + len(spare_columns(table, named)) > 1:
-        rated = "rating" in all_roles(table, settings)
-        return read_log(table, settings, model.min_rating if rated else None)
+        rated = "rating" in all_roles(table, options)
+        return read_log(table, options, model.min_rating if rated else None)
     ids = distinct(named[id_roles[0]].text()) if id_roles else read_ids(settings.input, known)
     if not len(ids):
         raise InputError(f"{settings.input} names no user or item. Put one on each line.")

@@ -14,7 +14,7 @@ from pcakit.io.csv import numbered, write_csv
 from pcakit.io.output import Output
 from pcakit_recommend import report
 from pcakit_recommend.app import RecommendApplySettings, RecommendSettings
-from pcakit_recommend.columns import open_log
+from pcakit_recommend.columns import all_roles, open_log
 from pcakit_recommend.lists import recommendations, similar_items
 from pcakit_recommend.log import Log
 from pcakit_recommend.model import Model, fit_model
@@ -30,18 +30,22 @@ SIMILAR = 10
 
 @dataclass(frozen=True)
 class Catalogued:
-    """A log, with a title for each of its items or for none."""
+    """A log, with a title for each of its items or for none, and the headings of its ``columns``."""
 
     log: Log
     titles: Array
+    columns: dict[str, str]
 
 
 def prepare(settings: RecommendSettings, out: Output) -> Prepared[Catalogued]:
     findings: list[Finding] = []
+    columns: dict[str, str] = {}
     if settings.input is None:
         log, titles = read_example(settings.min_rating)
     else:
-        log, findings = read_log(open_log(settings.input, settings), settings, settings.min_rating)
+        table = open_log(settings.input, settings)
+        log, findings = read_log(table, settings, settings.min_rating)
+        columns = {role: one.name for role, one in all_roles(table, settings).items() if one.named}
         titles = np.empty(0, str)
     if not log.liked.any():
         raise InputError(
@@ -51,7 +55,7 @@ def prepare(settings: RecommendSettings, out: Output) -> Prepared[Catalogued]:
     if settings.items:
         titles, untitled = read_titles(settings.items, log.items)
         findings += untitled
-    return Prepared(Catalogued(log, titles), findings, "" if settings.input else CREDIT)
+    return Prepared(Catalogued(log, titles, columns), findings, "" if settings.input else CREDIT)
 
 
 def fit(data: Catalogued, settings: RecommendSettings, out: Output) -> tuple[Model, Outcome[Study]]:
@@ -59,7 +63,7 @@ def fit(data: Catalogued, settings: RecommendSettings, out: Output) -> tuple[Mod
     blocked, findings = _blocked(log.items, settings.block)
     tuned = tune(log, settings.method, rank, top, np.random.default_rng(settings.seed))
     model = fit_model(log, tuned.recipe, data.titles, settings.min_rating, settings.seed)
-    model = replace(model, blocked=blocked)
+    model = replace(model, blocked=blocked, columns=data.columns)
     if rank and model.recipe.rank < rank:
         message = f"--components is {rank}, but this log supports only {model.recipe.rank}."
         findings.append(info("rank-lowered", message))

@@ -191,3 +191,33 @@ def test_ids_with_spaces_can_be_blocked_and_asked_about(tmp_path):
         "Film 4",
         "Film 5",
     }
+
+
+def shop(*headings):
+    """An order number and a date stand before the customer and the product."""
+    dates = pd.to_datetime(LOG["timestamp"], unit="s")
+    columns = [LOG.index // 2, dates, LOG["user"], LOG["item"]]
+    return pd.DataFrame(dict(zip(headings, columns, strict=True)))
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("Name", "Created at", "Email", "Lineitem sku"),
+        ("Order ID", "Order Date", "Customer Email", "Product Name"),
+        ("Invoice No", "Posted", "Customer No", "Item No"),
+    ],
+)
+def test_a_shops_export_gives_the_lists_of_the_plain_log(tmp_path, headings):
+    plain = lists(run(tmp_path, LOG))
+    pd.testing.assert_frame_equal(lists(run(tmp_path, shop(*headings))), plain)
+
+
+def test_unfamiliar_headings_are_asked_for_once(tmp_path):
+    log = shop("Beleg", "Datum", "Kunde", "Artikel")
+    model = run(tmp_path, log, "--user", "Kunde", "--item", "Artikel", "--top", 3)
+    assert "--user and --item" in refusal(
+        "recommend", "run", tmp_path / "log.txt", out=tmp_path / "no"
+    )
+    applied = apply(model, tmp_path, log.iloc[:, ::-1].to_csv(index=False))
+    pd.testing.assert_frame_equal(lists(applied), lists(model))
