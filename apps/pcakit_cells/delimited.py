@@ -14,7 +14,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from pcakit.app.settings import TableOptions
-from pcakit.arrays import Matrix
+from pcakit.arrays import Array, Matrix
 from pcakit.diagnostics.findings import Finding, info, listed
 from pcakit.errors import InputError
 from pcakit.io.tables import Table, as_matrix
@@ -29,6 +29,12 @@ WIDE = 50
 
 _GENE = re.compile(r"ENS[A-Z]*G\d+.*|(.*_)?(MT-.+|RP[LS]\d+|ACTB|GAPDH|MALAT1|gene\W?_?\d+)", re.I)
 _CELL = re.compile(r".*[ACGT]{10}.*|(?i:cell\W?_?\d+)")
+_NOT_COUNTS = re.compile(
+    r"(gene\W?_?)?(start|end|(effective_)?length|chr|chrom(osome)?|id)|entrez.*"  # featureCounts, RSEM
+    r"|__\w+|N_(unmapped|multimapping|noFeature|ambiguous)"  # HTSeq, STAR
+    r"|n(Count|Feature)_\w+|n_(genes|counts)|percent\Wmt",  # Seurat, scanpy
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"[\d.]*")
 
 
@@ -104,7 +110,7 @@ def grid_of(table: Table) -> Grid:
 
 def oriented(grid: Grid, options: CountOptions) -> Counts:
     """Genes are on the side whose names look the part, or else on the longer side."""
-    grid = _without_totals(grid)
+    grid = _only_counts(grid)
     findings, side = list(grid.findings), options.genes
     if side == "auto":
         lean = _gene_likeness(grid.down.index) - _gene_likeness(grid.across.index)
@@ -117,15 +123,19 @@ def oriented(grid: Grid, options: CountOptions) -> Counts:
     return Counts(grid.down, grid.across, in_chunks(grid.values), findings)
 
 
-def _without_totals(grid: Grid) -> Grid:
-    """A last row or column of totals would count every molecule twice."""
-    rows, columns = (
-        len(side) - bool(TOTAL.fullmatch(side.index[-1])) for side in (grid.down, grid.across)
-    )
-    if not (totals := [*grid.down.index[rows:], *grid.across.index[columns:]]):
+def _only_counts(grid: Grid) -> Grid:
+    """Without totals, and the annotations and tallies that counting programs write among the counts."""
+    rows, columns = _names_counts(grid.down.index), _names_counts(grid.across.index)
+    if not (others := [*grid.down.index[~rows], *grid.across.index[~columns]]):
         return grid
-    findings = [*grid.findings, info("totals", f"Not read as counts: {listed(totals)}.")]
-    return Grid(grid.values[:rows, :columns], grid.down[:rows], grid.across[:columns], findings)
+    findings = [*grid.findings, info("not-counts", f"Not read as counts: {listed(others)}.")]
+    return Grid(grid.values[rows][:, columns], grid.down[rows], grid.across[columns], findings)
+
+
+def _names_counts(names: pd.Index) -> Array:
+    counts = np.array([not _NOT_COUNTS.fullmatch(name) for name in names])
+    counts[-1] &= not TOTAL.fullmatch(names[-1])
+    return counts
 
 
 def _gene_likeness(names: pd.Index) -> int:

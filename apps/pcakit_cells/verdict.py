@@ -10,6 +10,7 @@ import pandas as pd
 from pcakit.app.contract import Figure, Outcome
 from pcakit.diagnostics.findings import Finding, counted, info, listed, warning
 from pcakit_cells.annotations import as_text
+from pcakit_cells.filters import METRICS
 from pcakit_cells.study import DEPTH, SampleQC, Study
 
 BATCH_SHARE = 0.05
@@ -20,12 +21,17 @@ DEPTH_SHARE = 0.2
 """It counts only for a weak PC1, since real cell types differ in depth too."""
 HEAVY_LOSS = 0.3
 """The adaptive filters drop about a twentieth of a healthy sample."""
+DYING_MITO, SHALLOW_GENES = 25, 200
+"""A percentage and a count, past which usual fixed filters would drop a cell."""
+WHOLE_TRANSCRIPTOME = 2000
+"""Genes. With fewer, the matrix may be a targeted panel, whose cells are meant to show few."""
 
 SENTENCES = {
     "no-structure": "The PCA shows nothing beyond sampling noise.",
     "depth-driven": "Its first component follows sequencing depth.",
     "batch-effect": "Batches differ enough to shape the PCA.",
     "confounded": "Batch and condition cannot be told apart.",
+    "poor-sample": "A whole sample is of poor quality.",
     "sparse-genes": "The counts are too sparse to judge.",
 }
 SOUND = "The PCA shows structure that neither batch nor depth explains."
@@ -53,7 +59,12 @@ def judge(
 ) -> Outcome[Study]:
     """``figures`` and ``findings`` are the caller's own, which the outcome adds to."""
     verdicts = [*_structure(study), *_batches(study, design), *_confounding(kept, design)]
-    findings = [*verdicts, *_filtering(study.samples), *findings]
+    findings = [
+        *verdicts,
+        *_poor_samples(kept, figures["genes_kept"]),
+        *_filtering(study.samples),
+        *findings,
+    ]
     sentences = [SENTENCES[finding.code] for finding in findings if finding.code in SENTENCES]
     if study.scree is None:
         sentences.insert(0, PROJECTED)
@@ -137,6 +148,24 @@ def _confounding(kept: pd.DataFrame, design: Design) -> Iterator[Finding]:
             f"No '{design.batch}' holds more than one '{design.condition}', so no method can tell a "
             "batch effect from the condition's. Do not correct for batch. "
             "Add replicates, or mix conditions within batches.",
+        )
+
+
+def _poor_samples(kept: pd.DataFrame, genes: int) -> Iterator[Finding]:
+    """The filters compare cells within a sample, so they cannot see that all of it failed."""
+    typical = kept.reindex(columns=list(METRICS)).groupby(kept["sample"], observed=True).median()
+    mito, seen = typical["pct_counts_mt"], typical["n_genes_by_counts"]
+    shallow = seen[(seen < SHALLOW_GENES) & (genes >= WHOLE_TRANSCRIPTOME)]
+    faults = [
+        f"{share:.0f}% mitochondrial counts in {name}"
+        for name, share in mito[mito > DYING_MITO].items()
+    ]
+    faults += [f"only {count:.0f} genes in {name}" for name, count in shallow.items()]
+    if faults:
+        yield warning(
+            "poor-sample",
+            f"The median kept cell has {listed(faults)}. Unless that is usual for the tissue, leave "
+            "the sample out, or filter with --max-mito and --min-genes.",
         )
 
 

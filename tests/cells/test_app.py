@@ -171,3 +171,10 @@ def test_apply_warns_of_some_missing_genes_and_refuses_if_most_are(tmp_path):
     assert "gene199" in some.findings["missing-genes"]
     most = write_triplet(tmp_path / "b", data[:, :50])
     assert "lacks" in refusal("cells", "apply", model, most, out=out)
+
+
+def test_a_sample_that_is_dying_throughout_is_named(tmp_path):
+    counts = simulated().X.toarray()
+    assert "poor-sample" not in run(tmp_path, stacked(counts)).findings
+    counts[:, :5] *= 30
+    assert "mitochondrial counts in in" in run(tmp_path, stacked(counts)).findings["poor-sample"]

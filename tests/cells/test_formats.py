@@ -125,11 +125,12 @@ def test_a_table_is_read_in_either_orientation(tmp_path, turned, style):
     assert_reads_the_counts(tmp_path / "a.csv.gz")
 
 
-def test_totals_are_neither_a_gene_nor_a_cell(tmp_path):
-    table = DATA.to_df().assign(Sum=COUNTS.sum(axis=1))
+def test_totals_and_annotations_are_neither_genes_nor_cells(tmp_path):
+    table = DATA.to_df().assign(__no_feature=900, Sum=COUNTS.sum(axis=1))
+    table.loc["Length"] = 2500
     table.loc["Total"] = table.sum()
     table.to_csv(tmp_path / "a.csv")
-    assert "Total and Sum" in assert_reads_the_counts(tmp_path / "a.csv")["totals"]
+    assert "Length, Total" in assert_reads_the_counts(tmp_path / "a.csv")["not-counts"]
 
 
 def test_a_gap_in_a_table_is_refused_by_its_place(tmp_path):
