@@ -64,7 +64,7 @@ class FaceRecognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 class Eigenfaces(BaseEstimator):  # type: ignore[misc]
     """Rebuilds and restores faces. By default it keeps 95% of the variance.
 
-    New images must have the shape and the range of the fitted ones, and answers have them too.
+    New images must have the shape of the fitted ones. Answers are in the new images' range.
     """
 
     def __init__(self, n_components: int | None = None, *, random_state: int = 0) -> None:
@@ -85,7 +85,8 @@ class Eigenfaces(BaseEstimator):  # type: ignore[misc]
         faces = self._like_fitted(_stack(images))
         if n_components is not None and not 0 <= n_components <= len(self.eigenfaces_):
             raise ValueError(f"The model keeps {len(self.eigenfaces_)} eigenfaces.")
-        return self.space_.rebuild(faces / self.white_, n_components) * self.white_
+        white = self._white_of(faces)
+        return self.space_.rebuild(faces / white, n_components) * white
 
     def restore(self, images: ArrayLike, hidden_mask: ArrayLike) -> Array:
         """Infer the pixels where the mask is true: one mask for all images, or one for each."""
@@ -95,12 +96,17 @@ class Eigenfaces(BaseEstimator):  # type: ignore[misc]
         faces = self._like_fitted(_stack(np.where(hidden, 0, images)))
         masks = np.broadcast_to(hidden, faces.shape)
         keys = np.array([np.packbits(mask).tobytes().hex() for mask in masks])
-        restored = faces.astype(np.float64)
+        restored, white = faces.astype(np.float64), self._white_of(faces)
         for key in np.unique(keys):
             alike = keys == key
-            filled = self.space_.restore(faces[alike] / self.white_, masks[alike.argmax()])
-            restored[alike] = np.where(masks[alike], filled * self.white_, faces[alike])
+            filled = self.space_.restore(faces[alike] / white, masks[alike.argmax()])
+            restored[alike] = np.where(masks[alike], filled * white, faces[alike])
         return restored
+
+    def _white_of(self, faces: Array) -> float:
+        """That of the fit, unless these pixels are plainly on another scale, and not merely dark."""
+        same_scale = self.white_ / 100 < faces.max() < 2 * self.white_
+        return float(self.white_ if same_scale else full_scale(faces))
 
     def _like_fitted(self, faces: Array) -> Array:
         check_is_fitted(self)

@@ -14,6 +14,8 @@ from pcakit_faces.read import Folder
 from pcakit_faces.study import FaceModel
 
 SHOWN = 48
+MANY = 5
+"""Faces. That so many are all strangers is worth a second look."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,12 @@ def judge_matches(
             Figure(f"{count - named:,}", "strangers", note),
         ]
         figures |= {"named": named, "strangers": count - named, "threshold": threshold}
+        if not named and count >= MANY:
+            message = (
+                "No face was named. If some are enrolled, they may be framed differently: crop them "
+                "as the enrolled ones were, or enrol again with --detect."
+            )
+            findings.append(warning("nobody-named", message))
         if masked:
             message = (
                 "Names were given after restoration, which makes any face look more like the "

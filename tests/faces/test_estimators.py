@@ -62,3 +62,10 @@ def test_unusable_arguments_are_named():
         FaceRecognizer().fit([faces[0], faces[1, 1:]], ["ann", "bob"])
     with pytest.raises(ValueError, match="false_accept=5"):
         FaceRecognizer(5).fit(faces, list("aabb"))
+
+
+def test_new_images_in_another_range_are_answered_in_theirs():
+    small = orl()[:10, :, ::4, ::4]
+    model, unseen, hidden = Eigenfaces().fit(small[:, 0]), small[:, 1], np.tri(28, 23, -15)
+    for answer in (model.reconstruct, lambda images: model.restore(images, hidden)):
+        np.testing.assert_allclose(answer(unseen / 255), answer(unseen) / 255, atol=1e-5)
