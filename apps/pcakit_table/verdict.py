@@ -12,6 +12,7 @@ from pcakit_table.model import Projection, TableModel
 from pcakit_table.read import Sheet
 from pcakit_table.screen import is_gross
 from pcakit_table.study import Rows, Study, shown_rows
+from pcakit_table.tails import measured
 
 UNSTABLE_DEGREES = 35
 """Turned further, an axis shares under two thirds of its variance with the one reported."""
@@ -23,6 +24,8 @@ LOST_QUALITY = 0.05
 ABOVE_CHANCE = 0.1
 """Smaller differences in R2 or accuracy arise from the split into folds."""
 NAMED_ROWS = 5
+MANY_ROWS, MOVED = 10, 2.0
+"""The median of so many new rows does not stray by so many deviations through chance."""
 
 
 def judge(sheet: Sheet, fit: Fit, study: Study) -> Outcome[Study]:
@@ -58,6 +61,9 @@ def judge_new_rows(
     if gaps := int(np.isnan(model.logarithm.of(sheet.values)).sum()):
         message = f"{counted(gaps, 'cell')} with no value, or no logarithm, took the expected one."
         findings.append(info("missing-values", message))
+    if count >= MANY_ROWS and (moved := listed(_moved_columns(model, rows))):
+        message = f"Most new rows lie far from the fitted ones in {moved}. Check their units."
+        findings.append(warning("moved-columns", message))
     if gross.any():
         message = f"Far beyond the saved limits: {_gross_rows(sheet, model, rows)}."
         findings.append(warning("outliers", f"{message} Check their values and units."))
@@ -68,6 +74,12 @@ def judge_new_rows(
         findings,
         shown_rows(sheet.ids, rows, {}),
     )
+
+
+def _moved_columns(model: TableModel, rows: Projection) -> Array:
+    """A change of unit shifts every row alike, and may take none of them past a limit."""
+    typical = measured(np.median(rows.filled, axis=0)[None], model.screen.rulers)[0]
+    return np.asarray(model.columns[np.abs(typical) > MOVED])
 
 
 def _verdict(study: Study) -> str:

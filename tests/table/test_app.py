@@ -137,3 +137,12 @@ def test_sorting_by_a_column_of_whole_numbers_keeps_it(run):
     table = NOISE.iloc[:, :4].assign(x0=incomes)
     ratios = [run(rows).summary["variance_ratio"] for rows in (table, table.sort_values("x0"))]
     np.testing.assert_allclose(*ratios)
+
+
+def test_new_rows_in_another_unit_are_named(run):
+    model = run(IRIS)
+    assert "moved-columns" not in run(IRIS, model=model, out="same").findings
+    assert (
+        " in a. "
+        in run(IRIS.assign(a=IRIS.a / 10), model=model, out="new").findings["moved-columns"]
+    )

@@ -52,6 +52,8 @@ def parse_table(path: Path, text: str, form: Format, likely: str | None = None) 
     """``likely`` is the decimal mark to assume in a column where no cell proves one."""
     if "\0" in text[:NUL_CHARACTERS]:
         raise InputError(f"{path} is not plain text. If it is UTF-16, give --encoding utf-16-le.")
+    if re.match(r'[\s\[]*\{\s*"[^"\n]*"\s*:', text):
+        raise InputError(f"{path} is JSON, and not a table. Save its records as CSV.")
     text = text.replace("\0", "")
     if "\r" in text:
         text = re.sub(r"\r+\n?", "\n", text)

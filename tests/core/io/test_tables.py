@@ -243,6 +243,7 @@ DOUBTFUL = {
     "a header alone": ("a,b\n", "no rows of data"),
     "decimals or thousands": ("a;b\nx;1,234\ny;2,345\n", r"column 'b'.*--decimal"),
     "points between semicolons": ("a;b\n" + "x;59.160\n" * 5, r"'b': '59.160'.*--decimal"),
+    "json lines": ('{"a": 1, "b": 2}\n{"a": 2, "b": 3}\n', "is JSON"),
     "a long row": ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", "line 4, has 3 cells"),
     "a short first row": ("1,2\n3,4,5\n6,7,8\n", "line 1, has 2 cells"),
     "commas for both": ("a,b\n1,5,2,5\n3,5,4,5\n", r"line 1: there are 2 names.*--separator"),
