@@ -122,12 +122,17 @@ def _shuffle_until_sure(
 
 
 def _shuffled(classes: Array, groups: Array, folds: Array, rng: np.random.Generator) -> Array:
-    """Swap labels among a fold's groups or, where groups hold several classes, within each group."""
+    """Swap labels among a fold's groups of one class, and within each group that holds several."""
     _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
-    pure = np.array_equal(classes[first][group_of], classes)
-    labels, strata = (classes[first], folds[first]) if pure else (classes, group_of)
-    swapped = np.empty_like(labels)
-    swapped[np.argsort(strata, kind="stable")] = labels[
-        np.lexsort((rng.random(len(labels)), strata))
-    ]
-    return swapped[group_of] if pure else swapped
+    pure = np.bincount(group_of, classes != classes[first][group_of]) == 0
+    labels = classes[first]
+    labels[pure] = _permuted_within(labels[pure], folds[first][pure], rng)
+    shuffled, mixed = labels[group_of], ~pure[group_of]
+    shuffled[mixed] = _permuted_within(classes[mixed], group_of[mixed], rng)
+    return np.asarray(shuffled)
+
+
+def _permuted_within(labels: Array, strata: Array, rng: np.random.Generator) -> Array:
+    permuted, order = np.empty_like(labels), np.lexsort((rng.random(len(labels)), strata))
+    permuted[np.argsort(strata, kind="stable")] = labels[order]
+    return permuted

@@ -150,3 +150,9 @@ def test_the_lda_view_keeps_the_spread_of_each_class(tmp_path):
     chart = json.loads(re.search(r'<h3>LDA</h3>.*?json">(.*?)</script>', page, re.DOTALL)[1])[0]
     first, second = (np.array(trace["x"]) for trace in chart["data"])
     assert first.std() > abs(first.mean() - second.mean()) / 20
+
+
+def test_one_group_of_two_classes_does_not_blunt_the_permutation_test(tmp_path):
+    frame = FRAME.assign(patient=[f"P{max(row, 1)}" for row in range(len(FRAME))])
+    results = run(tmp_path, rows(frame), "--group", "patient", shuffles=39)
+    assert results.summary["p_value"] == pytest.approx(1 / 40)
