@@ -11,32 +11,27 @@ from pcakit.io.tables import Column, Table
 from pcakit_recommend.app import ListOptions
 
 
-def _headings(
-    nouns: str, endings: tuple[str, ...] = ("id", "", "no", "number", "code")
-) -> list[str]:
+def _headings(nouns: str, *endings: str) -> list[str]:
     return [noun + ending for noun in nouns.split() for ending in endings]
 
 
 _WHO = "user customer visitor client account member reviewer buyer"
-_WHAT = "item movie product article song track book artist film game lineitem"
+_WHAT = "item movie product article song track book artist film game"
+_NUMBERED = ("no", "number", "code")
 ITEM_KEYS = [
-    *_headings(_WHAT),
-    *_headings(_WHAT, ("sku",)),
-    "sku",
-    "asin",
-    "isbn",
-    "stockcode",
-    "iid",
+    *_headings(_WHAT, "id", ""),
+    *_headings("sku productsku itemsku lineitemsku asin isbn stockcode iid", ""),
+    *_headings("product article item", *_NUMBERED),
 ]
 NAMES = {
     "user": [
-        *_headings(_WHO),
+        *_headings(_WHO, "id", ""),
         "uid",
-        *_headings(_WHO, ("email", "name")),
+        *_headings(_WHO, *_NUMBERED, "email", "name"),
         "email",
-        *_headings("session basket order invoice"),
+        *_headings("session basket order invoice", "id", "", *_NUMBERED),
     ],
-    "item": [*ITEM_KEYS, *_headings(_WHAT, ("name", "title"))],
+    "item": [*ITEM_KEYS, *_headings(f"{_WHAT} lineitem", "name", "title")],
     "rating": ["rating", "stars", "score", "count", "plays", "quantity", "qty", "weight"],
     "time": ["timestamp", "time", "datetime", "date", "ts", "created_at"],
 }

@@ -205,6 +205,9 @@ def shop(*headings):
     [
         ("Name", "Created at", "Email", "Lineitem sku"),
         ("Order ID", "Order Date", "Customer Email", "Product Name"),
+        ("line_item_id", "date", "user", "sku"),
+        ("track_number", "date", "user", "song_title"),
+        ("item_no", "date", "user", "product_id"),
         ("Invoice No", "Posted", "Customer No", "Item No"),
     ],
 )
