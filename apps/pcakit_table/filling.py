@@ -15,22 +15,28 @@ MAX_RANK = 15
 """The cost for each row grows with the cube of this, and further axes fill little better."""
 TOLERANCE = 1e-3
 """In deviations: far below the error of any filled cell."""
+REACH = 3
+"""Deviations, beyond which no cell pulls harder. One giant's gaps could else reverse a correlation."""
 BLOCK_ROWS = 4096
 """Rows worked on at once, so that no step copies the whole table."""
 
 
 @dataclass(frozen=True)
 class Filler:
-    """``gaps`` models the columns over their ``deviations``."""
+    """``gaps`` models the columns over their ``deviations``, each held within ``bounds`` (2, d)."""
 
     deviations: Array
+    bounds: Array
     gaps: GapModel
 
     @classmethod
     def of(cls, x: Array, seed: int) -> Self:
-        deviations = np.nanstd(_with_some_value(x), axis=0)
+        x = _with_some_value(x)
+        means, deviations = np.nanmean(x, axis=0), np.nanstd(x, axis=0)
+        reach = means + np.outer([-REACH, REACH], deviations)
+        bounds = reach.clip(np.nanmin(x, axis=0), np.nanmax(x, axis=0))
         deviations[deviations == 0] = 1
-        return cls(deviations, gap_model(x / deviations, seed))
+        return cls(deviations, bounds, gap_model(x.clip(*bounds) / deviations, seed))
 
     def filled(self, x: Array) -> Array:
         """A copy with expected values in the gaps, or ``x`` itself if it has none."""
@@ -40,7 +46,8 @@ class Filler:
         x = x.copy()
         for span in spans(len(holed), x.shape[1], least=BLOCK_ROWS):
             block = x[holed[span]]
-            expected = self.gaps.filled(block / self.deviations) * self.deviations
+            standard = self.gaps.filled(block.clip(*self.bounds) / self.deviations)
+            expected = (standard * self.deviations).clip(*self.bounds)
             x[holed[span]] = np.where(np.isnan(block), expected, block)
         return x
 
