@@ -26,6 +26,8 @@ class CascadeSettings(TableOptions, Settings):
     """Whether each sample is a row or a column."""
     exclude: Annotated[Names, Stage.PREPARE] = ()
     """A column of numbers that is not a feature. Repeat it for more."""
+    include: Annotated[Names, Stage.PREPARE] = ()
+    """A column of whole numbers that looks like ids, but is a measurement. Repeat it for more."""
     components: Annotated[int | None, Field(ge=1)] = None
     """Fixes the number of principal components. With --shrinkage, gives the textbook cascade."""
     shrinkage: Annotated[float | None, Field(ge=0, le=1)] = None

@@ -28,7 +28,8 @@ MOSTLY_MISSING = 0.5
 def prepare(settings: CascadeSettings, out: Output) -> Prepared[Samples]:
     if settings.input is None:
         return Prepared(read_golub(), credit=CREDIT)
-    samples, findings = read_samples(settings.read(settings.input), settings)
+    table = settings.read(settings.input).including(settings.include)
+    samples, findings = read_samples(table, settings)
     testable = (
         stratified_folds(samples.labels, 2, np.random.default_rng(0), samples.groups) != NEVER
     )

@@ -17,6 +17,8 @@ from pcakit.app.settings import (
 class TableSettings(TableOptions, Settings):
     supplementary: Annotated[Names, Stage.PREPARE] = ()
     """A column to project and colour by, without letting it shape the axes. Repeat it for more."""
+    include: Annotated[Names, Stage.PREPARE] = ()
+    """A column of whole numbers that looks like ids, but is a measurement. Repeat it for more."""
     target: Annotated[str | None, Stage.PREPARE] = None
     """A column to predict from the components. It is supplementary too."""
     components: Annotated[int | None, Field(ge=1)] = None

@@ -58,7 +58,8 @@ def read_sheet(
     if len(numbers := roles.get("numbers", [])) < 2:
         raise InputError(
             f"{table.path} has {counted(len(numbers), 'column')} of measurements, and PCA needs "
-            f"two. {_account(roles)} Check --separator and --decimal."
+            f"two. {_account(roles)} Check --separator and --decimal, or give --include any "
+            "measurement that was taken for ids."
         )
     values, conversions = as_matrix(numbers)
     extras, respellings = _extras(table, roles)

@@ -25,7 +25,9 @@ MAX_SHORT_SIDE = 5000
 
 def prepare(settings: TableSettings, out: Output) -> Prepared[Sheet]:
     table = settings.read(settings.input) if settings.input else wine_table()
-    sheet, reading = read_sheet(table, settings.supplementary, settings.target)
+    sheet, reading = read_sheet(
+        table.including(settings.include), settings.supplementary, settings.target
+    )
     if min(sheet.values.shape) > MAX_SHORT_SIDE:
         raise InputError(
             f"{table.path} has over {MAX_SHORT_SIDE:,} rows and as many columns, which is the "

@@ -146,3 +146,19 @@ def test_new_rows_in_another_unit_are_named(run):
         " in a. "
         in run(IRIS.assign(a=IRIS.a / 10), model=model, out="new").findings["moved-columns"]
     )
+
+
+def test_doses_are_measurements_and_include_rescues_what_looks_like_ids(run):
+    table = IRIS[:20].assign(dose=range(0, 400, 20), height=range(58, 78)).iloc[:, ::-1]
+    assert "Ids: height. Numbers: dose" in run(table).findings["columns"]
+    assert "Numbers: height, dose" in run(table, "--include", "height").findings["columns"]
+
+
+def test_a_giants_gap_is_filled_within_the_values_seen(run):
+    mass = np.exp(2 * NOISE["x0"])
+    table = pd.DataFrame(
+        {"mass": mass, "brain": mass**0.75, "size": mass**0.3, "sleep": 20 - mass**0.2}
+    )
+    table.loc[mass.nlargest(6).index, "sleep"] = np.nan
+    filled = run(table, "--fit", "classical").table("filled.csv")["sleep"]
+    assert filled.min() >= table["sleep"].min() - 1e-6

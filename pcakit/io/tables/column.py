@@ -40,6 +40,8 @@ class Column:
     """Whether R or pandas wrote it as the row names."""
     reading: str = ""
     """The code of a finding on how its cells were read, if that was not plain."""
+    is_measurement: bool = False
+    """Whether the user said that it holds no ids."""
 
     def text(self) -> Array:
         """Cells as written, for ids: ``007`` is not ``7``, and ``NA`` may be Namibia."""
@@ -75,7 +77,12 @@ class Column:
     @property
     def only_rises(self) -> bool:
         """Whole numbers in rising order, with gaps: ids, or a measurement that rows are sorted by."""
-        if self.values is None or self.is_index or _ID_NAME.fullmatch(self.name):
+        if (
+            self.values is None
+            or self.is_measurement
+            or self.is_index
+            or _ID_NAME.fullmatch(self.name)
+        ):
             return False
         steps = np.diff(self.values)
         rises = len(self.values) >= MIN_RISING and np.all(steps > 0) and np.any(steps > 1)
@@ -83,6 +90,8 @@ class Column:
 
     def numbers_rows(self, first: bool = False) -> bool:
         """Whether whole numbers here name the rows, and measure nothing."""
+        if self.is_measurement:
+            return False
         if self.values is None or not np.all(np.isnan(self.values) | (self.values % 1 == 0)):
             return False
         if self.is_index or (self.named and _ID_NAME.fullmatch(self.name)):
@@ -90,7 +99,8 @@ class Column:
         rows, steps = len(self.values), np.diff(self.values)
         if first and rows >= MIN_COUNT and np.all(steps == 1):
             return True
-        if self.only_rises and _evenly_spread(self.values):
+        # Equal steps above 1 are the levels of a design, such as doses.
+        if self.only_rises and np.ptp(steps) > 0 and _evenly_spread(self.values):
             return True
         fills_range = np.ptp(self.values) == rows - 1 and len(pd.unique(self.values)) == rows
         return rows >= MIN_SHUFFLED and bool(fills_range)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -17,6 +18,10 @@ from pcakit.errors import InputError
 from pcakit.io.tables.column import Column
 from pcakit.io.tables.format import Format
 from pcakit.io.tables.times import as_seconds, day_and_clock
+from pcakit.linalg.rows import evenly_spaced
+
+JUDGED_ROWS, MOSTLY = 40, 0.9
+"""A column holds clocks, and not durations such as 27:10, if nearly all of a sample could be."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +85,19 @@ class Table:
             column for position, column in enumerate(self.columns) if names_rows(position, column)
         ]
 
+    def including(self, names: Iterable[str]) -> "Table":
+        """The table, with these columns of numbers never taken for ids."""
+        named = {self.column(name).name for name in names}
+        columns = [replace(c, is_measurement=c.name in named) for c in self.columns]
+        return replace(self, columns=columns)
+
     def doubts_of_order(self, apart: Collection[str | None]) -> list[Finding]:
         """On columns that could be ids or measurements, but for those that the user set ``apart``."""
         findings = []
         for column in self.columns:
             if column.only_rises and column.name not in apart:
                 taken = (
-                    "ids. If it is a measurement, sort the rows by another column"
+                    "ids. If it is a measurement, give it to --include"
                     if column.numbers_rows()
                     else "a measurement. If it numbers the rows, end its name in ID"
                 )
@@ -109,9 +120,13 @@ class Table:
 
     def whole_times(self, column: Column) -> Column:
         """Dates joined to the clocks in the column beside them, or else the column as it is."""
-        middle = [str(other.cells[self.rows // 2]) for other in self.columns]
         at = [other.name for other in self.columns].index(column.name)
-        if not (pair := day_and_clock(middle, at)):
+        pairs = (
+            day_and_clock([str(other.cells[row]) for other in self.columns], at)
+            for row in evenly_spaced(self.rows, JUDGED_ROWS).tolist()
+        )
+        pair, count = Counter(pairs).most_common(1)[0]
+        if not pair or count < MOSTLY * min(self.rows, JUDGED_ROWS):
             return column
         days, clocks = (self.columns[j].cells for j in pair)
         joined = pc.utf8_trim_whitespace(pc.binary_join_element_wise(days, clocks, " "))

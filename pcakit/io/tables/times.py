@@ -27,7 +27,8 @@ _TIME = re.compile(
     rf"({_WEEKDAY})?({_DAY})([T ,:_]+{_CLOCK})?|{_CLOCK}|\d{{8}}[T ](\d{{6}}z?|{_CLOCK})",
     re.IGNORECASE,
 )
-_BARE_DAY, _BARE_CLOCK = (re.compile(part, re.IGNORECASE) for part in (_DAY, _CLOCK))
+_BARE_DAY = re.compile(_DAY, re.IGNORECASE)
+_BARE_CLOCK = re.compile(rf"(?=([01]?\d|2[0-3]):){_CLOCK}", re.IGNORECASE)
 _EITHER_ORDER = r"^(?P<a>\d{1,2})(?P<mark>[-/.])(?P<b>\d{1,2})[-/.](?P<year>\d{4}|\d\d)\b"
 _RESPELLINGS = {
     rf"(?i)^{_WEEKDAY}": "",
@@ -65,7 +66,7 @@ def as_seconds(cells: Array, day_first: bool | None, place: str) -> Array:
     for pattern, replacement in _RESPELLINGS.items():
         texts = texts.str.replace(pattern, replacement, regex=True)
     example = next(filter(None, texts), "")
-    if _BARE_CLOCK.fullmatch(example):
+    if re.fullmatch(_CLOCK, example, re.IGNORECASE):
         return _past_midnights(_parsed("1970-01-01 " + texts.where(texts != "", "?"))[codes])
     if not (order := re.match(_EITHER_ORDER, example)):
         return np.asarray(_parsed(texts)[codes])

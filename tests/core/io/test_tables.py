@@ -224,6 +224,11 @@ def test_times_in_any_usual_spelling(read, spelling):
     assert list(table.seconds(table.column("time"))) == seconds
 
 
+def test_durations_are_not_joined_to_dates(read):
+    table = read("day,hours\n2024-01-01,27:10\n2024-01-02,20:50\n2024-01-03,31:00\n")
+    assert list(np.diff(table.seconds(table.columns[0]))) == [86_400] * 2
+
+
 def test_a_bare_clock_runs_past_midnight(read):
     table = read("time,x\n23:59,1\n00:01,2\n")
     assert list(table.seconds(table.columns[0])) == [86_340, 86_460]
