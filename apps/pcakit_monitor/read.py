@@ -31,7 +31,7 @@ MAX_LABELS = 3
 """Distinct cells. A column with a label's name and more of them may be a measurement."""
 HEALTHY = re.compile(
     r"|0|n|false|ok|none|normal|nominal|healthy|good|pass|benign|legit(imate)?"
-    r"|no[nt]?([\W_].*)?|.*[\W_]free",
+    r"|no|no[nt]?[\W_]?(fault|anomal|alarm|attack|fraud|error|fail|defect|issue)\w*|\w+[\W_]free",
     re.IGNORECASE,
 )
 """Labels that mean no fault."""
@@ -43,7 +43,8 @@ def choose_columns(table: Table, settings: MonitorSettings) -> tuple[Columns, li
     others = [time, by, *labels, *map(table.column, settings.exclude), *table.identifiers()]
     apart = {column.name for column in others if column}
     sensors = [c for c in table.columns if c.kind == "number" and c.name not in apart]
-    meters = [] if by else [column.name for column in sensors if _is_meter(column.numbers())]
+    order = _in_order_of_time(_seconds(table, time))
+    meters = [] if by else [c.name for c in sensors if _is_meter(c.numbers()[order])]
     sensors = [column for column in sensors if column.name not in meters]
     if not 1 <= len(sensors) <= MAX_SENSORS:
         raise InputError(
@@ -65,8 +66,7 @@ def read_readings(table: Table, columns: Columns) -> tuple[Readings, list[Findin
         message = f"{counted(gaps, 'missing reading')} took the last value seen."
         findings.append(info("missing-values", message))
     time, label = (table.find(name) if name else None for name in (columns.time, columns.label))
-    is_timed = time is not None and time.kind in ("date", "number")
-    seconds = table.seconds(time) if time and is_timed else np.full(table.rows, np.nan)
+    seconds = _seconds(table, time)
     order = _in_order_of_time(seconds)
     if columns.time:
         findings += _about_times(columns.time, seconds, order)
@@ -78,7 +78,7 @@ def read_readings(table: Table, columns: Columns) -> tuple[Readings, list[Findin
         times=table.row_names(time and table.whole_times(time))[order],
         seconds=seconds[order],
         entities=entities.astype(str)[order],
-        faults=_faults(label)[order] if label else None,
+        faults=faults_in(label)[order] if label else None,
         dated=bool(time and time.kind == "date"),
     )
     return readings, table.findings + findings
@@ -112,10 +112,15 @@ def _account(table: Table, columns: Columns, meters: list[str]) -> Iterator[Find
         )
 
 
+def _seconds(table: Table, time: Column | None) -> Array:
+    is_timed = time is not None and time.kind in ("date", "number")
+    return table.seconds(time) if time and is_timed else np.full(table.rows, np.nan)
+
+
 def _is_meter(values: Array) -> bool:
-    """Whether it moves at most steps and always one way, the rows being newest first or last."""
-    steps = np.sign(np.diff(values[~np.isnan(values)]))
-    return bool(abs(steps.sum()) == np.count_nonzero(steps) > max(len(steps) / 2, MIN_ROWS - 2))
+    """Whether it rises at most steps, and never falls."""
+    steps = np.diff(values[~np.isnan(values)])
+    return bool(np.all(steps >= 0) and np.count_nonzero(steps) > max(len(steps) / 2, MIN_ROWS - 2))
 
 
 def _in_order_of_time(seconds: Array) -> Array:
@@ -134,6 +139,6 @@ def _about_times(name: str, seconds: Array, order: Array) -> Iterator[Finding]:
         yield info("sorted-by-time", "The rows were not in order of time, so they were sorted.")
 
 
-def _faults(label: Column) -> Array:
+def faults_in(label: Column) -> Array:
     codes, words = pd.factorize(label.labels())
     return np.asarray(np.array([not HEALTHY.fullmatch(word) for word in words])[codes])

@@ -8,69 +8,106 @@ import pandas as pd
 import pyarrow as pa
 
 from pcakit.arrays import Array
-from pcakit.diagnostics.findings import counted, info, warning
+from pcakit.diagnostics.findings import counted, info, listed, warning
 from pcakit.errors import InputError
 from pcakit.io.tables import Column, Table, as_matrix
-from pcakit_monitor.read import MAX_SENSORS, label_columns, time_column
+from pcakit_monitor.read import MAX_SENSORS, faults_in, label_columns, time_column
 
-TAG_NAMES = ("tag", "tagname", "sensor", "variable", "signal", "parameter", "metric", "point")
-VALUE_NAMES = ("value", "tagvalue", "reading", "val", "pv")
+TAG_NAMES = [
+    noun + ending
+    for noun in ("tag", "sensor", "variable", "signal", "parameter", "metric")
+    for ending in ("", "name", "id")
+]
+VAGUE_NAMES = ("name", "point", "channel")
+"""These name tags beside a column called value. Elsewhere they may be customers or shops."""
 MAX_CELLS = 100_000_000
 """Times by tags. Tags that are each logged on their own clock multiply the table."""
+FEW_CODES = 10
+"""Whole numbers that take no more values, such as a quality code, are no second measurement."""
+FULL = 0.8
+"""The share of its times that a tag must have, to be known as one without a usual heading."""
+TURNS = 0.1
+"""The share of rows at which the tag must change. With fewer, it names a phase, and no sensor."""
 
 
 def widened(table: Table, time_name: str | None, labels: Iterable[str], by: str | None) -> Table:
     """Any other table comes back as it is, as does a log of events ``by`` some entity."""
     time = time_column(table, time_name)
-    numbers = [c for c in table.columns if c.kind == "number" and c is not time]
-    value = table.find(*VALUE_NAMES) or (numbers[0] if len(numbers) == 1 else None)
-    if time is None or value is None or value.kind != "number":
+    if time is None or time.kind not in ("date", "number"):
         return table
-    time = table.whole_times(time)
-    moments = time.coded()[0]
-    tag = table.find(*TAG_NAMES) or (None if by else _unnamed_tags(table, moments))
-    if tag is None or (by and table.column(by) is not tag):
+    marks = {column.name: column for column in label_columns(table, labels)}
+    rest = [c for c in table.columns if c.name != time.name and c.name not in marks]
+    named = table.find(*TAG_NAMES, *(VAGUE_NAMES if table.find("value") else ()))
+    values = [column for column in rest if _measures(column, column is named)]
+    if len(values) != 1 or (by and table.column(by) is not named):
         return table
-    codes, names = tag.coded()
+    seconds = table.seconds(time)
+    moments = pd.factorize(seconds, use_na_sentinel=False)[0]
+    others = [c for c in rest if c is not values[0] and c.kind in ("text", "number")]
+    if not (keys := _tag_columns(others, named, moments, np.argsort(seconds, kind="stable"))):
+        return table
+    wide = _spread(table, values[0], keys, moments)
     firsts = np.unique(moments, return_index=True)[1]
-    if len(names) > MAX_SENSORS or len(firsts) * len(names) > MAX_CELLS:
+    kept = [_at(table.whole_times(time), firsts)]
+    kept += (_at(mark, _worst_rows(mark, moments)) for mark in marks.values())
+    return replace(wide, columns=kept + wide.columns)
+
+
+def _measures(column: Column, is_named_tag: bool) -> bool:
+    if column.kind != "number" or column.numbers_rows():
+        return False
+    is_varied = not is_named_tag and column.count_distinct() > FEW_CODES
+    return is_varied or bool(np.any(column.numbers() % 1 > 0))
+
+
+def _tag_columns(
+    columns: list[Column], named: Column | None, moments: Array, order: Array
+) -> list[Column]:
+    """The tag's column, and any others, such as the machine's, that tell apart rows of one time."""
+    keys: list[Column] = []
+    places = moments
+    for column in sorted(columns, key=lambda column: column is not named):
+        codes, names = column.coded()
+        finer = pd.factorize(places * len(names) + codes)[0]
+        takes_turns = np.mean(np.diff(codes[order]) != 0) > TURNS
+        fills_times = len(names) > 1 and finer.max() + 1 >= FULL * len(names) * (places.max() + 1)
+        if fills_times or (column is named and takes_turns):
+            keys.append(column)
+            places = finer
+    return keys
+
+
+def _spread(table: Table, value: Column, keys: list[Column], moments: Array) -> Table:
+    """A table of the sensors alone, with a row for each of the ``moments``."""
+    codes, tags = pd.MultiIndex.from_arrays([key.text() for key in keys]).factorize()
+    times = moments.max() + 1
+    if len(tags) > MAX_SENSORS or times * len(tags) > MAX_CELLS:
         raise InputError(
-            f"{table.path} has {len(names):,} tags at {len(firsts):,} times; the limits are "
+            f"{table.path} has {len(tags):,} tags at {times:,} times; the limits are "
             f"{MAX_SENSORS:,} tags and {MAX_CELLS:,} cells. Export fewer, at a common interval."
         )
     readings, findings = as_matrix([value])
-    grid = np.full((len(names), len(firsts)), np.nan)
+    grid = np.full((len(tags), times), np.nan)
     grid[codes, moments] = readings[:, 0]
-    message = f"Read '{value.name}' as {counted(len(names), 'sensor')}, one for each '{tag.name}'."
+    each = listed(f"'{key.name}'" for key in keys)
+    message = f"Read '{value.name}' as {counted(len(tags), 'sensor')}, one for each {each}."
     findings.append(info("long-format", message))
-    if repeats := _repeats(moments, codes):
+    if repeats := table.rows - len(np.unique(codes * times + moments)):
         message = f"{counted(repeats, 'row')} gave a tag's time again. The last reading counts."
         findings.append(warning("repeated-readings", message))
-    kept = {column.name: column for column in (time, *label_columns(table, labels))}
-    columns = [_at(column, firsts) for column in kept.values()]
-    columns += map(_sensor, names, grid)
+    columns = [
+        Column(" ".join(tag), pa.chunked_array([values]), "number", values, is_measurement=True)
+        for tag, values in zip(tags, grid, strict=True)
+    ]
     return replace(table, columns=columns, findings=table.findings + findings)
 
 
-def _unnamed_tags(table: Table, moments: Array) -> Column | None:
-    """A column of text that tells apart the rows of one time, and is nearly all there at each."""
-    for column in table.columns:
-        if column.kind == "text":
-            codes, names = column.coded()
-            full = (moments.max() + 1) * len(names) < 1.25 * table.rows
-            if len(names) > 1 and full and not _repeats(moments, codes):
-                return column
-    return None
-
-
-def _repeats(moments: Array, tags: Array) -> int:
-    return int(pd.MultiIndex.from_arrays([moments, tags]).duplicated().sum())
+def _worst_rows(label: Column, moments: Array) -> Array:
+    """For each time, a row that marks a fault if any does."""
+    order = np.argsort(~faults_in(label), kind="stable")
+    return np.asarray(order[np.unique(moments[order], return_index=True)[1]])
 
 
 def _at(column: Column, rows: Array) -> Column:
     values = None if column.values is None else column.values[rows]
     return Column(column.name, column.cells.take(rows), column.kind, values)
-
-
-def _sensor(name: str, values: Array) -> Column:
-    return Column(name, pa.chunked_array([values]), "number", values)

@@ -174,8 +174,12 @@ def test_the_memory_of_watch_does_not_grow_with_rows(model):
     assert sizes[1] - sizes[0] < 8000
 
 
+MACHINES = pd.MultiIndex.from_product([["A", "B"], ["x", "y"]], names=["machine", "Tag"])
+
+
 def long(table, tag="Tag"):
-    return table.rename_axis(columns=tag).stack().rename("Value")
+    named = table if table.columns.nlevels > 1 else table.rename_axis(columns=tag)
+    return named.melt(value_name="Value", ignore_index=False)
 
 
 def split_clock(table):
@@ -189,11 +193,26 @@ def split_clock(table):
         (long, ()),
         (long, ("--by", "Tag")),
         (lambda table: long(table, "Messstelle"), ()),
+        (lambda table: long(table.set_axis([101, 102, 103, 104], axis=1), "sensor_id"), ()),
+        (lambda table: long(table.set_axis(MACHINES, axis=1)), ()),
+        (lambda table: table.assign(sensor="S1").rename(columns={"flow": "value"}), ()),
+        (lambda table: table.rename(columns={"flow": "signal", "level": "PV"}), ()),
         (lambda table: split_clock(table)[::-1], ()),
         (lambda table: table.assign(total=table["flow"].cumsum()), ()),
         (lambda table: table.assign(fault="No fault"), ()),
     ],
-    ids=["long", "long by tag", "long in German", "date and clock", "a meter", "labels in words"],
+    ids=[
+        "long",
+        "long by tag",
+        "long in German",
+        "numbered tags",
+        "two machines",
+        "wide, one sensor",
+        "wide, a signal",
+        "date and clock",
+        "a meter",
+        "labels in words",
+    ],
 )
 def test_another_layout_of_the_readings_gives_the_same_scores(tmp_path, export, options):
     def scores(table, *options):
@@ -210,3 +229,15 @@ def test_another_layout_of_the_readings_gives_the_same_scores(tmp_path, export, 
 def test_watch_joins_a_date_and_a_clock_as_apply_does(tmp_path):
     model = run(tmp_path, split_clock(plant()[:600])).folder
     agreed_alarms(model, split_clock(plant()[600:]).to_csv().encode(), tmp_path)
+
+
+def test_a_fault_that_is_labelled_on_one_tag_counts_for_its_time(tmp_path):
+    table = long(plant())
+    during = table.index.isin(plant().index[800:850]) & (table["Tag"] == "température")
+    results = run(tmp_path, table.assign(label=np.where(during, "No flow", "OK")))
+    assert results.summary["baseline"] == 640
+
+
+def test_a_level_that_only_falls_is_monitored(tmp_path):
+    results = run(tmp_path, plant().assign(tank=-plant()["flow"].cumsum()))
+    assert "Monitoring 5 columns" in results.findings["columns"]
