@@ -17,6 +17,8 @@ from pcakit_cascade.replicates import overlooked, replicates
 CREDIT = "Example data: gene expression in 38 leukaemia samples (Golub et al., Science, 1999)."
 MAX_CLASSES = 100
 MAX_SAMPLES = 20_000
+FEW_LONERS = 5
+"""Classes of one sample, which any study may have."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,11 @@ def _refuse_unfit(table: Table, labels: Array, label: str) -> None:
     if len(labels) > MAX_SAMPLES:
         raise InputError(
             f"{table.path} has {len(labels):,} samples; the limit is {MAX_SAMPLES:,}. Use a subset."
+        )
+    if np.sum(sizes == 1) > max(len(labels) / 4, FEW_LONERS):
+        raise InputError(
+            f"{table.path}: '{label}' has {len(sizes):,} values among {len(labels):,} samples, like "
+            "a measurement. Give --label a column of classes, or use `pcakit-table run --target`."
         )
     if len(sizes) > MAX_CLASSES or np.sum(sizes > 1) < 2:
         raise InputError(

@@ -156,3 +156,8 @@ def test_one_group_of_two_classes_does_not_blunt_the_permutation_test(tmp_path):
     frame = FRAME.assign(patient=[f"P{max(row, 1)}" for row in range(len(FRAME))])
     results = run(tmp_path, rows(frame), "--group", "patient", shuffles=39)
     assert results.summary["p_value"] == pytest.approx(1 / 40)
+
+
+def test_a_measurement_is_refused_as_the_label(tmp_path):
+    frame = UNLABELLED.assign(y=[1, 1, 2, 2, *range(13, 39)][::-1])
+    assert "like a measurement" in run(tmp_path, rows(frame), command=refusal)
