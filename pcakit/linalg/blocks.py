@@ -26,7 +26,7 @@ BLOCK_ELEMENTS = 2**17
 MAX_THREADS = 8
 """Each thread keeps its own partial result, and beyond this memory is the bottleneck."""
 
-SHARES_EACH = 2
+SHARES_EACH = 8
 """Shares of the work for each thread, so that one that is held up does fewer of them."""
 
 _blas_limit = threading.Lock()  # the limit is process-wide, so one caller at a time may set it
