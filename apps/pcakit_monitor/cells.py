@@ -8,7 +8,7 @@ import numpy as np
 
 from pcakit.arrays import Array
 from pcakit.io.tables.kinds import SAMPLE
-from pcakit.io.tables.numerals import decimal_shown_by, parse
+from pcakit.io.tables.numerals import decimal_shown_by, divisor_of, parse
 from pcakit.io.tables.times import DAY, as_seconds, looks_like_time
 
 _CLOCK = re.compile(r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(?![\d:])(?=( ?[ap]m)?)", re.I)
@@ -67,7 +67,7 @@ def number(cell: str, mark: str | None) -> float:
         value = float(cell if mark == "." else cell.replace(".", "?").replace(",", "."))
     except ValueError:
         parsed = parse(cell, mark)
-        value = parsed[0] / (100 if parsed[1] == "%" else 1) if parsed else math.nan
+        value = parsed[0] / divisor_of(parsed[1]) if parsed else math.nan
     return value if math.isfinite(value) and "_" not in cell else math.nan
 
 

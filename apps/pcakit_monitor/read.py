@@ -43,8 +43,7 @@ def choose_columns(table: Table, settings: MonitorSettings) -> tuple[Columns, li
     others = [time, by, *labels, *map(table.column, settings.exclude), *table.identifiers()]
     apart = {column.name for column in others if column}
     sensors = [c for c in table.columns if c.kind == "number" and c.name not in apart]
-    order = _in_order_of_time(_seconds(table, time))
-    meters = [] if by else [c.name for c in sensors if _is_meter(c.numbers()[order])]
+    meters = [] if by else _meters(sensors, _in_order_of_time(_seconds(table, time)))
     sensors = [column for column in sensors if column.name not in meters]
     if not 1 <= len(sensors) <= MAX_SENSORS:
         raise InputError(
@@ -115,6 +114,10 @@ def _account(table: Table, columns: Columns, meters: list[str]) -> Iterator[Find
 def _seconds(table: Table, time: Column | None) -> Array:
     is_timed = time is not None and time.kind in ("date", "number")
     return table.seconds(time) if time and is_timed else np.full(table.rows, np.nan)
+
+
+def _meters(sensors: list[Column], order: Array) -> list[str]:
+    return [column.name for column in sensors if _is_meter(column.numbers()[order])]
 
 
 def _is_meter(values: Array) -> bool:

@@ -81,7 +81,7 @@ class Factors:
 
     @cached_property
     def _gram(self) -> Array:
-        return _in_passes(self._transposed, lambda columns: self._a.T @ columns, len(self.vectors))
+        return self._in_passes(self._transposed, lambda columns: self._a.T @ columns)
 
     def neighbours(self, rows: Matrix) -> Array:
         """``rows @ A'A``, dense."""
@@ -90,7 +90,17 @@ class Factors:
             return np.asarray(rows @ self._gram)
         if count > PASS_ROWS and np.sum((self.popularity / users) ** 2) < RARE_OVERLAP:
             return np.asarray((rows @ self._transposed @ self._a).toarray())
-        return _in_passes(rows, lambda columns: self._a.T @ (self._a @ columns), items)
+        return self._in_passes(rows, lambda columns: self._a.T @ (self._a @ columns))
+
+    def _in_passes(self, rows: Matrix, times: Callable[[Array], Array]) -> Array:
+        """``times(rows.T).T``, a few dense rows at a time. SciPy is slower on two sparse factors."""
+        product = np.empty((rows.shape[0], len(self.vectors)), np.float32)
+
+        def fill(span: slice) -> None:
+            product[span] = times(rows[span].T.toarray(order="C")).T
+
+        each(fill, evenly(len(product), ceil(len(product) / PASS_ROWS)))
+        return product
 
     def gains(self, recipe: Recipe) -> tuple[Array, float]:
         """The factor (K,) on each component, and that on the neighbour term."""
@@ -148,17 +158,6 @@ def factorise(
     return Factors(
         liked.indptr, liked.indices, user_power, item_power, basis.singular_values**2, vectors
     )
-
-
-def _in_passes(rows: Matrix, times: Callable[[Array], Array], width: int) -> Array:
-    """``times(rows.T).T``, on a few dense rows at once. SciPy is far slower on two sparse factors."""
-    product = np.empty((rows.shape[0], width), np.float32)
-
-    def fill(span: slice) -> None:
-        product[span] = times(rows[span].T.toarray(order="C")).T
-
-    each(fill, evenly(len(product), ceil(len(product) / PASS_ROWS)))
-    return product
 
 
 def _normalised(rows: Matrix, popularity: Array, user_power: float, item_power: float) -> Matrix:

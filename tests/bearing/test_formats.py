@@ -179,3 +179,12 @@ def test_channels_match_in_any_case_and_a_clock_may_count_milliseconds(folder):
         table = table if number < 6 else table[["NDE", "DE"]].rename(columns=str.lower)
         table.to_csv(folder / f"{number}.csv")
     np.testing.assert_allclose(rms(run(folder)), RMS, rtol=1e-6)
+
+
+def test_channels_with_other_names_go_by_place_with_a_warning(folder):
+    for number, snapshot in enumerate(SNAPSHOTS):
+        names = ["DE", "NDE"] if number < 6 else ["DE (mg)", "NDE (mg)"]
+        pd.DataFrame(snapshot, columns=names).to_csv(folder / f"{number}.csv", index=False)
+    results = run(folder, "--sample-rate", RATE)
+    np.testing.assert_allclose(rms(results), RMS, rtol=1e-6)
+    assert "DE (mg)" in results.findings["other-channels"]

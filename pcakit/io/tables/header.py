@@ -121,9 +121,11 @@ def _heading_length(rows: list[Row], body: _Body, stated: bool) -> int:
 
 def _describes_columns(row: Row, top: Row, body: _Body) -> bool:
     """Whether a row below the header is more heading. A row of ``Bad`` readings is not."""
-    if len(row) == body.width and not "".join(row).strip("-=+:"):
-        return True  # a rule, or the units of columns that have none
-    if len(row) != body.width or not body.numeric:
+    if len(row) != body.width:
+        return False
+    if not "".join(row).strip("-=+:"):  # a rule, or the units of columns that have none
+        return True
+    if not body.numeric:
         return False
     key, keys = row[0], [line[0] for line in body.rows if line is not row]
     if looks_like_time(key) or is_number(key) or key in keys:

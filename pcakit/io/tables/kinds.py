@@ -14,7 +14,7 @@ from pcakit.diagnostics.findings import Finding, info, listed
 from pcakit.errors import InputError
 from pcakit.io.tables.column import Column
 from pcakit.io.tables.format import Format
-from pcakit.io.tables.numerals import MISSING, decimal_shown_by, is_number, parse
+from pcakit.io.tables.numerals import MISSING, decimal_shown_by, divisor_of, is_number, parse
 from pcakit.io.tables.times import looks_like_time, order_is_open
 from pcakit.linalg.rows import evenly_spaced
 
@@ -149,7 +149,7 @@ def _parsed(cells: Any, mark: str) -> tuple[Array, str]:
     unit = counts.index[0] if len(counts) and counts.iloc[0] > len(values) - len(rest) else ""
     found = [number[0] if number and number[1] in (unit, "") else np.nan for number in numbers]
     values[rest] = np.array(found)[codes]
-    return values / 100 if unit == "%" else values, unit  # as a workbook stores percentages
+    return values / divisor_of(unit), unit
 
 
 def _number_column(name: str, cells: Any, values: Array, missing: Array, unit: str = "") -> Column:

@@ -42,6 +42,11 @@ def parse(cell: str, decimal: str) -> tuple[float, str] | None:
     return -value if negative else value, (dress["unit"] or dress["currency"]).strip()
 
 
+def divisor_of(unit: str) -> int:
+    """A percentage is read as the fraction that a workbook stores. No other unit is converted."""
+    return 100 if unit == "%" else 1
+
+
 def is_number(cell: str) -> bool:
     return bool(parse(cell, ".") or parse(cell, ","))
 

@@ -121,14 +121,15 @@ class Table:
     def whole_times(self, column: Column) -> Column:
         """Dates joined to the clocks in the column beside them, or else the column as it is."""
         at = [other.name for other in self.columns].index(column.name)
+        near = self.columns[max(at - 1, 0) : at + 2]
         pairs = (
-            day_and_clock([str(other.cells[row]) for other in self.columns], at)
+            day_and_clock([str(other.cells[row]) for other in near], min(at, 1))
             for row in evenly_spaced(self.rows, JUDGED_ROWS).tolist()
         )
         pair, count = Counter(pairs).most_common(1)[0]
         if not pair or count < MOSTLY * min(self.rows, JUDGED_ROWS):
             return column
-        days, clocks = (self.columns[j].cells for j in pair)
+        days, clocks = (near[j].cells for j in pair)
         joined = pc.utf8_trim_whitespace(pc.binary_join_element_wise(days, clocks, " "))
         return replace(column, cells=joined)
 
